@@ -1,0 +1,225 @@
+"""The channel: a model gives it a distribution, and gets the true symbol back.
+
+A model never holds the data, so it cannot see a symbol before paying for it, and one definition
+encodes, decodes and measures. Attributes that start with an underscore belong to the host.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from mdlzip.coding.coder import CERTAIN, MAX_TOTAL, TREE_BITS, RangeCoder
+from mdlzip.coding.count_tree import TREE_SIZE, tree_build, tree_find, tree_start, tree_total, tree_weight
+from mdlzip.errors import ModelError
+from mdlzip.jit.primitives import Lanes, Table, at_least, at_most, count_nonzero, float_bits, pick, store, to_int
+from mdlzip.jit.tables import table_of, zeros
+
+MAX_SEGMENTS = 8
+_HEAVIEST = float(1 << 41)  # 256 weights of this size stay below MAX_TOTAL.
+_FLOOR = 2.0**-24
+_TREE_CERTAIN = float(1 << TREE_BITS)
+_RESCALE_BITS = 64
+_RESCALE = 2.0**_RESCALE_BITS
+
+
+class ImpossibleSymbol(ModelError):
+    """The model gave probability zero to what came next."""
+
+
+class Tally:
+    """A product of probabilities, kept without taking a logarithm for each."""
+
+    def __init__(self) -> None:
+        self._product = 1.0
+        self._rescaled_bits = 0
+
+    def pay(self, probability: float) -> None:
+        self._product *= probability
+        while self._product < 1.0:
+            self._product *= _RESCALE
+            self._rescaled_bits += _RESCALE_BITS
+
+    def bits(self) -> float:
+        return self._rescaled_bits - math.log2(self._product)
+
+
+class Channel:
+    """One block on its way through the coder.
+
+    `size` is its length in bytes. `history` holds what has been revealed, and zeros elsewhere.
+    """
+
+    def __init__(self, size: int, coder: RangeCoder, source: bytes, parameters: Sequence[int]) -> None:
+        self.size = size
+        self._revealed = zeros(size, "B")
+        self.history = self._revealed.toreadonly()
+        self._coder = coder
+        self._source = memoryview(source).toreadonly()
+        self._parameters = parameters if isinstance(parameters, memoryview) else table_of(parameters, "q")
+        self._parameters_sent = 0
+        self._segments = 1
+        self._next_bit = table_of([0] * MAX_SEGMENTS, "q")
+        self._end_bit = table_of([8 * size] + [0] * (MAX_SEGMENTS - 1), "q")
+        self._last_bit = 0
+        self._quantised = zeros(256, "q")
+        self._scratch_tree = zeros(TREE_SIZE, "q")
+        self._nibble_tree = zeros(16, "i")
+        self._measuring = False
+        self._data_cost = Tally()
+        self._parameter_cost = Tally()
+
+    def cut(self, segments: int) -> None:
+        """Split the block into near-equal segments, each revealed in order. Call it before any symbol."""
+        if not 1 <= segments <= MAX_SEGMENTS or self._segments != 1 or self._next_bit[0] != 0:
+            raise ModelError("a block is cut once, before its first symbol, into 1 to 8 segments")
+        self._segments = segments
+        for segment in range(segments):
+            self._next_bit[segment] = 8 * self.segment_start(segment)
+            self._end_bit[segment] = 8 * self.segment_start(segment + 1)
+
+    def segment_start(self, segment: int) -> int:
+        """The offset where a segment starts, and the one before it ends."""
+        return segment * self.size // self._segments
+
+    def byte(self, weights: Any, segment: int = 0) -> int:
+        """The next byte, from 256 non-negative weights of any scale."""
+        at = self._claim(segment, 8)
+        total = self._quantise(weights)
+        byte = self._code_byte(self._scratch_tree, at)
+        self._pay(float(weights[byte]) / total)
+        return byte
+
+    def counted_byte(self, tree: Table, segment: int = 0) -> int:
+        """The next byte, with exactly the integer weights of a count tree."""
+        byte = self._code_byte(tree, self._claim(segment, 8))
+        if self._measuring:
+            self._pay(tree_weight(tree, byte) / tree_total(tree))
+        return byte
+
+    def bit(self, probability: float, segment: int = 0) -> int:
+        """The next bit, most significant first, from the probability that it is 1."""
+        at = self._claim(segment, 1)
+        place = 7 - (at & 7)
+        bit = int(self._decide(probability, (self._peek(at) >> place) & 1 == 1))
+        self._revealed[at >> 3] |= bit << place
+        return bit
+
+    def nibble(self, ones: Lanes, groups: Table, segment: int = 0) -> int:
+        """Which of 16 groups the next byte is in: `groups[byte]`. Ask until it is known, then `settle`.
+
+        `ones` is a binary tree of probabilities that a bit of the answer is 1, none within 2**-24 of 0 or 1.
+        Lane 1 is the root, and lane n has the children 2n and 2n + 1. Lane 0 is unused, but must be valid.
+        """
+        at = self._position(segment, 8)
+        if count_nonzero(float_bits(at_most(at_least(ones, _FLOOR), 1.0 - _FLOOR)) ^ float_bits(ones)):
+            raise ModelError("a probability is NaN, or within 2**-24 of 0 or 1")
+        store(self._nibble_tree, 0, to_int(ones * _TREE_CERTAIN))
+        nibble = self._coder.nibble(self._nibble_tree, groups[self._peek(at)])
+        if self._measuring:
+            self._pay_for_nibble(nibble)
+        return nibble
+
+    def guess(self, byte: int, probability: float, segment: int = 0) -> bool:
+        """Whether the next byte is this one, from the probability that it is. If so, `settle` it."""
+        return self._decide(probability, self._peek(self._position(segment, 8)) == byte)
+
+    def settle(self, byte: int, segment: int = 0) -> None:
+        """Move past the next byte, which the answers so far have shown to be this one. It costs nothing."""
+        at = self._claim(segment, 8)
+        if not self._coder.decoding and self._peek(at) != byte:
+            raise ImpossibleSymbol("it gave probability zero to the symbol that came")
+        self._revealed[at >> 3] = byte
+
+    def parameter(self, choices: int) -> int:
+        """The next integer that `fit` returned, which lies in [0, choices) and costs log2(choices) bits."""
+        if not 1 <= choices <= MAX_TOTAL:
+            raise ModelError("a parameter has from 1 to 2**50 choices")
+        if self._coder.decoding:
+            value = self._coder.target(choices)
+        elif self._parameters_sent == len(self._parameters):
+            raise ModelError("run asks for more parameters than fit returned")
+        else:
+            value = self._parameters[self._parameters_sent]
+            self._parameters_sent += 1
+        if not 0 <= value < choices:
+            raise ModelError("fit returned a parameter outside the choices that run gives it")
+        self._coder.interval(value, value + 1, choices)
+        self._parameter_cost.pay(1.0 / choices)
+        return value
+
+    def _position(self, segment: int, bits: int) -> int:
+        """Where the segment's next symbol starts, in bits."""
+        if not 0 <= segment < self._segments:
+            raise ModelError("there is no such segment")
+        at = self._last_bit = self._next_bit[segment]
+        if at >= self._end_bit[segment]:
+            raise ModelError("it asks for more symbols than there are")
+        if at & (bits - 1):
+            raise ModelError("it asks for a byte while in the middle of one")
+        return at
+
+    def _claim(self, segment: int, bits: int) -> int:
+        at = self._position(segment, bits)
+        self._next_bit[segment] = at + bits
+        return at
+
+    def _peek(self, at: int) -> int:
+        return 0 if self._coder.decoding else self._source[at >> 3]
+
+    def _pay(self, probability: float) -> None:
+        if probability == 0.0:
+            raise ImpossibleSymbol("it gave probability zero to the symbol that came")
+        if self._measuring:
+            self._data_cost.pay(probability)
+
+    def _pay_for_nibble(self, nibble: int) -> None:
+        node = 16 + nibble
+        while node > 1:
+            one = self._nibble_tree[node >> 1] / _TREE_CERTAIN
+            self._pay(one if node & 1 else 1.0 - one)
+            node >>= 1
+
+    def _decide(self, probability: float, actual: bool) -> bool:
+        if not 0.0 <= probability <= 1.0:
+            raise ModelError("a probability is NaN, or outside 0 to 1")
+        outcome = self._coder.binary(_fixed_point(probability), actual)
+        self._pay(pick(outcome, float(probability), 1.0 - float(probability)))
+        return outcome
+
+    def _code_byte(self, tree: Table, at: int) -> int:
+        total = tree_total(tree)
+        if not 0 < total <= MAX_TOTAL:
+            raise ModelError("the total of a count tree is not from 1 to 2**50")
+        byte = tree_find(tree, self._coder.target(total)) if self._coder.decoding else self._peek(at)
+        start, weight = tree_start(tree, byte), tree_weight(tree, byte)
+        if weight == 0:
+            raise ImpossibleSymbol("it gave probability zero to the symbol that came")
+        if weight < 0 or start < 0 or start + weight > total:
+            raise ModelError("a count tree has a negative weight")
+        self._coder.interval(start, start + weight, total)
+        self._revealed[at >> 3] = byte
+        return byte
+
+    def _quantise(self, weights: Any) -> float:
+        """Fill the scratch tree with integers in proportion to the weights, and return the weights' sum."""
+        if len(weights) != 256:
+            raise ModelError("a byte needs exactly 256 weights")
+        heaviest = total = 0.0
+        for byte in range(256):
+            weight = float(weights[byte])
+            if not weight >= 0.0:
+                raise ModelError("a weight is negative or NaN")
+            heaviest = max(heaviest, weight)
+            total += weight
+        if not 0.0 < total < math.inf:
+            raise ModelError("the weights are all zero, or their sum is infinite")
+        # Scaled by the largest and not the sum, so the coded bits do not depend on the order of additions.
+        for byte in range(256):
+            self._quantised[byte] = 1 + int(float(weights[byte]) / heaviest * _HEAVIEST)
+        tree_build(self._scratch_tree, self._quantised)
+        return total
+
+
+def _fixed_point(probability: float) -> int:
+    # The set bit keeps it above zero.
+    return min(int(float(probability) * CERTAIN) | 1, CERTAIN - 1)

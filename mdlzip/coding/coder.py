@@ -1,0 +1,140 @@
+"""Range coder: turns integer probabilities into bytes and back.
+
+Nothing here knows about models or files. Two things to know before editing:
+
+* A carry can change bytes already written, so output is final only after `finish`.
+* The rounding is part of the file format (docs/format.md, "Coder"). A more accurate split still
+  round-trips, and makes every existing file unreadable.
+"""
+
+from mdlzip.errors import DamagedError
+from mdlzip.jit.primitives import Table, multiply_high, pick
+from mdlzip.jit.tables import zeros
+
+# Two bits short of 64: one for the carry, and one because compiled integers are signed.
+_WINDOW_BITS = 62
+_KEPT_BITS = _WINDOW_BITS - 8
+_NARROWEST = 1 << _KEPT_BITS
+_READ_AHEAD = 9
+
+PROBABILITY_BITS = 48
+CERTAIN = 1 << PROBABILITY_BITS
+TREE_BITS = 31
+MAX_TOTAL = 1 << 50
+
+
+class RangeCoder:
+    """One class for both directions, so that they cannot round differently.
+
+    Between steps 2**54 <= width <= 2**62. Encoding, `_low` is the interval's lower end; decoding, it is
+    the distance from that end to the number that the stream spells.
+    """
+
+    def __init__(self, capacity: int, payload: bytes | None) -> None:
+        """Decode `payload`, or without one encode up to `capacity` bytes and only count the rest."""
+        self.decoding = payload is not None
+        self.length = 0
+        self._capacity = capacity if payload is None else len(payload)
+        self._stream = zeros(self._capacity + _READ_AHEAD, "B")
+        self._width = 1 << _WINDOW_BITS
+        self._low = 0
+        if payload is not None:
+            self._stream[: len(payload)] = payload
+            self._low = int.from_bytes(self._stream[:8], "big") >> 2
+
+    def binary(self, one: int, bit: bool) -> bool:
+        """Code a bit that is set with probability one / CERTAIN. Decoding ignores `bit` and returns it."""
+        return self._binary(one << (64 - PROBABILITY_BITS), bit, self.decoding)
+
+    def nibble(self, ones: Table, nibble: int) -> int:
+        """Code four bits down a tree: node n gives a set bit ones[n] / 2**31, and leads to 2n + bit."""
+        # Passing the direction as a constant takes its test out of the hottest loop there is.
+        return self._nibble(ones, nibble, True) if self.decoding else self._nibble(ones, nibble, False)
+
+    def interval(self, start: int, stop: int, total: int) -> None:
+        """Code the symbol that owns [start, stop) out of `total`, which is at most MAX_TOTAL."""
+        scale = float(self._width) / float(total)
+        lower = self._boundary(start, scale)
+        self._keep(lower, self._boundary(stop, scale) - lower, self.decoding)
+
+    def target(self, total: int) -> int:
+        """Decoding: the point of [0, total) whose symbol comes next."""
+        scale = float(self._width) / float(total)
+        point = min(int(float(self._low) / scale), total - 1)
+        # The quotient was rounded, so it can be a step off.
+        while self._boundary(point, scale) > self._low:
+            point -= 1
+        while point < total - 1 and self._boundary(point + 1, scale) <= self._low:
+            point += 1
+        if self._boundary(point + 1, scale) <= self._low:
+            raise DamagedError("the coded stream is not one that an encoder writes")
+        return point
+
+    def finish(self) -> Table | None:
+        """End the encoding, and return the stream unless it outgrew its capacity.
+
+        The stream ends on the fewest whole bytes whose every continuation stays inside the interval. So
+        streams are prefix-free, and never shorter than the ideal length.
+        """
+        unit = 1 << _WINDOW_BITS
+        while self._low + -self._low % unit + unit > self._low + self._width:
+            unit >>= 8
+        self._low += -self._low % unit
+        self._carry()
+        for _ in range((_WINDOW_BITS + 1 - unit.bit_length()) // 8):
+            self._write_byte()
+        return self._stream[: self.length] if self.length <= self._capacity else None
+
+    def _boundary(self, count: int, scale: float) -> int:
+        # Scaling in doubles wastes 2**-53 of the interval, where `width // total` would waste up to
+        # total / 2**54: whole bits over a long block, which a report would then show as regret.
+        return min(int(float(count) * scale), self._width)
+
+    def _nibble(self, ones: Table, nibble: int, decoding: bool) -> int:
+        node = 1
+        for shift in range(3, -1, -1):
+            bit = self._binary(ones[node] << (64 - TREE_BITS), (nibble >> shift) & 1 == 1, decoding)
+            node = 2 * node + bit
+        return node - 16
+
+    def _binary(self, fraction: int, bit: bool, decoding: bool) -> bool:
+        # 2**-48 <= fraction / 2**64 < 1 and width >= 2**54, so both outcomes keep a piece of the interval.
+        split = multiply_high(self._width, fraction)
+        if decoding:
+            bit = self._low < split
+        self._keep(pick(bit, 0, split), pick(bit, split, self._width - split), decoding)
+        return bit
+
+    def _keep(self, offset: int, width: int, decoding: bool) -> None:
+        self._low += -offset if decoding else offset
+        self._width = width
+        while self._width < _NARROWEST:
+            self._width <<= 8
+            if decoding:
+                self._read_byte()
+            else:
+                self._carry()
+                self._write_byte()
+
+    def _read_byte(self) -> None:
+        if self.length == self._capacity:
+            raise DamagedError("the coded stream ends too soon")
+        # The window is two bits short of a whole number of bytes, so each refill straddles two.
+        pair = self._stream[self.length + 7] << 8 | self._stream[self.length + 8]
+        self._low = self._low << 8 | (pair >> 2) & 255
+        self.length += 1
+
+    def _carry(self) -> None:
+        if self._low >> _WINDOW_BITS and self.length <= self._capacity:
+            # The interval never leaves [0, 1), so the carry stops at the first byte at the latest.
+            at = self.length - 1
+            while self._stream[at] == 255:
+                self._stream[at] = 0
+                at -= 1
+            self._stream[at] += 1
+
+    def _write_byte(self) -> None:
+        if self.length < self._capacity:
+            self._stream[self.length] = (self._low >> _KEPT_BITS) & 255
+        self._low = (self._low & (_NARROWEST - 1)) << 8
+        self.length += 1

@@ -1,0 +1,80 @@
+"""Runs a model over one block, in either direction. This is the host's side of the channel."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
+
+from mdlzip.coding.channel import Channel, ImpossibleSymbol
+from mdlzip.coding.coder import RangeCoder
+from mdlzip.errors import DamagedError, ModelError, describe
+
+Watcher = Callable[[Callable[[], int]], None]
+"""Is handed a function that tells, from any thread, how many bytes of the block are done."""
+
+
+class Code(Protocol):
+    """What the coder needs of a model."""
+
+    @property
+    def name(self) -> str: ...
+
+    def fit(self, block: bytes) -> Sequence[int]: ...
+
+    def run(self, channel: Channel) -> None: ...
+
+
+class Encoded(NamedTuple):
+    stream: bytes | None
+    """None unless it is shorter than the block."""
+    length: int = 0
+    """The stream's length in bytes, kept or not."""
+    data_bits: float = 0.0
+    """Counted only when measuring."""
+    parameter_bits: float = 0.0
+    impossible_at: int | None = None
+    """The offset of a byte that had probability zero. Then there is no stream."""
+
+
+def encode(model: Code, block: bytes, measure: bool = False, offset: int = 0, watch: Watcher | None = None) -> Encoded:
+    """Encode a block. `offset` is its place in the input, for messages."""
+    coder = RangeCoder(max(len(block) - 1, 0), None)
+    channel = Channel(len(block), coder, block, _fitted(model, block))
+    channel._measuring = measure
+    try:
+        _run(model, channel, offset, watch)
+    except ImpossibleSymbol:
+        return Encoded(None, impossible_at=offset + channel._last_bit // 8)
+    stream = coder.finish()
+    costs = channel._data_cost.bits(), channel._parameter_cost.bits()
+    return Encoded(None if stream is None else bytes(stream), coder.length, *costs)
+
+
+def decode(model: Code, stream: bytes, size: int, offset: int = 0, watch: Watcher | None = None) -> bytes:
+    channel = Channel(size, RangeCoder(0, stream), b"", ())
+    _run(model, channel, offset, watch)
+    return bytes(channel.history)
+
+
+def _fitted(model: Code, block: bytes) -> Sequence[int]:
+    try:
+        return model.fit(block)
+    except MemoryError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise ModelError(f"model {model.name} failed in fit: {describe(error)}") from error
+
+
+def _run(model: Code, channel: Channel, offset: int, watch: Watcher | None) -> None:
+    if watch:
+        # It must not hold the channel, whose buffers would then outlive the block.
+        cursors, ends, size = channel._next_bit, channel._end_bit, channel.size
+        watch(lambda: size - (sum(ends) - sum(cursors)) // 8)
+    try:
+        model.run(channel)
+    except (ImpossibleSymbol, DamagedError, MemoryError):
+        raise
+    except (Exception, SystemExit) as error:
+        where = offset + channel._last_bit // 8
+        raise ModelError(f"model {model.name} failed at offset {where}: {describe(error)}") from error
+    for next_bit, end_bit in zip(channel._next_bit, channel._end_bit, strict=True):
+        if next_bit < end_bit:
+            raise ModelError(f"model {model.name} stopped early, at offset {offset + next_bit // 8}")

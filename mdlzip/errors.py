@@ -1,0 +1,35 @@
+"""Every error that mdlzip raises on purpose."""
+
+
+class MdlzipError(Exception):
+    """The base of all the others."""
+
+
+class SpecError(MdlzipError, ValueError):
+    """A model, option or setting that was asked for is not valid."""
+
+
+class DamagedError(MdlzipError):
+    """The input is not an archive, or not the one that was written."""
+
+
+class UnsupportedError(MdlzipError):
+    """The archive is intact, but needs a plugin or a format that this installation lacks."""
+
+
+class LimitError(MdlzipError):
+    """The work needs more memory or output than is allowed."""
+
+
+class ModelError(MdlzipError):
+    """A plugin broke its contract."""
+
+
+class FileError(MdlzipError):
+    """Going on with this file could lose or overwrite data."""
+
+
+def describe(error: BaseException) -> str:
+    """The cause in one line. Other people's exceptions keep their type, which is often all they say."""
+    text = " ".join(str(error).split())
+    return text if isinstance(error, MdlzipError) else f"{type(error).__name__}: {text}".rstrip(": ")

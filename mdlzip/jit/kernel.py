@@ -1,0 +1,92 @@
+"""The `compiled` decorator."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import logging
+import os
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from types import FunctionType
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, cast
+
+from mdlzip.jit import cache, reach
+from mdlzip.jit.frame import Frame, Layout
+
+if TYPE_CHECKING:
+    from mdlzip.jit.machine import NativeCode
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+_log = logging.getLogger(__name__)
+_loading = threading.Lock()
+
+
+class Kernel(Generic[P, R]):
+    """A function that runs as machine code, with every function and method that it calls."""
+
+    def __init__(self, function: Callable[P, R], check_bounds: bool) -> None:
+        functools.update_wrapper(self, function)
+        self.py_func = cast(FunctionType, function)
+        self._check_bounds = check_bounds
+        self._loaded: dict[Layout, NativeCode] = {}
+
+    def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> R:
+        if keywords:
+            raise TypeError("call a compiled function with positional arguments only")
+        if os.environ.get("MDLZIP_PLAIN") == "1":
+            return cast(R, self.py_func(*arguments))
+        frame = Frame(arguments)
+        code = self._loaded.get(frame.layout) or self._load(frame.layout)
+        try:
+            return cast(R, code(frame.words))
+        finally:
+            frame.write_back()
+
+    def _load(self, layout: Layout) -> NativeCode:
+        from mdlzip.jit.machine import NativeCode
+
+        with _loading:
+            if layout not in self._loaded:
+                self._loaded[layout] = NativeCode(self._machine_code(layout))
+            return self._loaded[layout]
+
+    def _machine_code(self, layout: Layout) -> bytes:
+        from mdlzip.jit.machine import host
+
+        check_bounds = self._check_bounds or os.environ.get("NUMBA_BOUNDSCHECK") == "1"
+        build = repr((layout, check_bounds, host(), _toolchain())).encode()
+        key = hashlib.sha256(build + reach.fingerprint(self.py_func, layout.classes())).hexdigest()
+        code = cache.read(key)
+        if code is None:
+            _log.info("compiling for this CPU; later runs skip this")
+            from mdlzip.jit.native.compiler import compile_kernel
+
+            code = compile_kernel(self.py_func, layout, check_bounds, host())
+            cache.write(key, code)
+        return code
+
+
+def compiled(function: Callable[P, R]) -> Kernel[P, R]:
+    """Run this function as machine code. An index outside an array raises IndexError."""
+    return Kernel(function, check_bounds=True)
+
+
+def compiled_unchecked(function: Callable[P, R]) -> Kernel[P, R]:
+    """As `compiled`, but faster: indexes are checked only under NUMBA_BOUNDSCHECK=1."""
+    return Kernel(function, check_bounds=False)
+
+
+@functools.cache
+def _toolchain() -> tuple[Any, ...]:
+    """Whatever turns source into machine code, found without importing the compiler."""
+    from importlib.metadata import version
+
+    digest = hashlib.sha256()
+    for source in sorted(Path(__file__).parent.rglob("*.py")):
+        digest.update(source.read_bytes())
+    return sys.version, version("numba"), version("llvmlite"), version("numpy"), digest.hexdigest()

@@ -1,0 +1,69 @@
+"""The CPU that kernels are built for, and loading and calling their machine code."""
+
+import ctypes
+import functools
+import os
+import pickle
+from typing import Any, NamedTuple
+
+import llvmlite.binding as llvm
+
+ENTRY = "mdlzip_kernel"
+
+# The first byte of a stored kernel says what it returns; the object file follows.
+_RESULT_TYPES: dict[bytes, Any] = {
+    b"n": ctypes.c_void_p,
+    b"b": ctypes.c_bool,
+    b"i": ctypes.c_int64,
+    b"f": ctypes.c_double,
+}
+_RAISED = 1
+
+
+class Target(NamedTuple):
+    triple: str
+    cpu: str
+    features: str
+
+    def machine(self) -> Any:
+        llvm.initialize_all_targets()
+        llvm.initialize_all_asmprinters()
+        return llvm.Target.from_triple(self.triple).create_target_machine(
+            cpu=self.cpu, features=self.features, opt=3, codemodel="jitdefault", jit=True
+        )
+
+
+@functools.cache
+def host() -> Target:
+    """This CPU, or the one named by numba's environment variables."""
+    cpu = os.environ.get("NUMBA_CPU_NAME")
+    features = os.environ.get("NUMBA_CPU_FEATURES")
+    if features is None:
+        features = "" if cpu else llvm.get_host_cpu_features().flatten()
+    return Target(llvm.get_process_triple(), cpu or llvm.get_host_cpu_name(), features)
+
+
+class _PickledException(ctypes.Structure):
+    """The start of numba's record of a raised exception."""
+
+    _fields_ = (("data", ctypes.c_void_p), ("size", ctypes.c_int32))
+
+
+class NativeCode:
+    """A loaded kernel. It follows numba's own calling convention, and runs without the GIL."""
+
+    def __init__(self, stored: bytes) -> None:
+        self._result_type = _RESULT_TYPES[stored[:1]]
+        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), host().machine())
+        self._engine.add_object_file(llvm.ObjectFileRef.from_data(stored[1:]))
+        self._engine.finalize_object()
+        prototype = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
+        self._entry = prototype(self._engine.get_function_address(ENTRY))
+
+    def __call__(self, frame: ctypes.Array[ctypes.c_char]) -> Any:
+        result = self._result_type()
+        raised = ctypes.POINTER(_PickledException)()
+        if self._entry(ctypes.byref(result), ctypes.byref(raised), frame) != _RAISED:
+            return result.value
+        error_type, arguments, _ = pickle.loads(ctypes.string_at(raised[0].data, raised[0].size))
+        raise error_type(*arguments or ())

@@ -1,0 +1,73 @@
+"""Lanes in compiled code: LLVM vectors, which it maps onto whatever the CPU has.
+
+No operation carries a fast-math flag, so none is fused or reordered, and every CPU gives the same bits.
+"""
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from mdlzip.jit.primitives import LANES
+
+
+class LanesType(types.Type):
+    def __init__(self, number: Any, element: Any) -> None:
+        self.number = number
+        self.vector = ir.VectorType(element, LANES)
+        super().__init__(f"{number} lanes")
+
+
+@register_model(LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: LanesType) -> None:
+        super().__init__(manager, lanes, lanes.vector)
+
+
+FLOATS = LanesType(types.float32, ir.FloatType())
+INTEGERS = LanesType(types.int32, ir.IntType(32))
+
+# An operator's instruction on float lanes and on integer lanes.
+_INSTRUCTIONS = {
+    operator.add: ("fadd", "add"),
+    operator.sub: ("fsub", "sub"),
+    operator.mul: ("fmul", "mul"),
+    operator.truediv: ("fdiv", None),
+    operator.and_: (None, "and_"),
+    operator.or_: (None, "or_"),
+    operator.xor: (None, "xor"),
+    operator.lshift: (None, "shl"),
+    operator.rshift: (None, "ashr"),
+}
+
+
+def as_lanes(context: Any, builder: Any, value: Any, value_type: Any, lanes: LanesType) -> Any:
+    """The value itself, or a number copied into every lane."""
+    if isinstance(value_type, LanesType):
+        return value
+    number = context.cast(builder, value, value_type, lanes.number)
+    first = builder.insert_element(lanes.vector(ir.Undefined), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, INTEGERS.vector(None))
+
+
+def _define(operation: Any, instructions: dict[LanesType, str | None]) -> None:
+    def result(left: Any, right: Any) -> Any:
+        lanes, other = (left, right) if isinstance(left, LanesType) else (right, left)
+        number = types.Number if lanes == FLOATS else types.Integer
+        return lanes if instructions.get(lanes) and (other == lanes or isinstance(other, number)) else None
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lanes = signature.return_type
+        operands = zip(arguments, signature.args, strict=True)
+        left, right = (as_lanes(context, builder, value, kind, lanes) for value, kind in operands)
+        return getattr(builder, str(instructions[lanes]))(left, right)
+
+    type_callable(operation)(lambda context: result)
+    for operand_types in ((LanesType, LanesType), (LanesType, types.Number), (types.Number, LanesType)):
+        lower_builtin(operation, *operand_types)(lower)
+
+
+for _operation, (_on_floats, _on_integers) in _INSTRUCTIONS.items():
+    _define(_operation, {FLOATS: _on_floats, INTEGERS: _on_integers})

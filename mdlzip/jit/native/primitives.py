@@ -1,0 +1,184 @@
+"""The compiled twins of `mdlzip.jit.primitives`, which documents them.
+
+Each takes its arguments' types, and returns its signature and a function that emits the instructions.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from mdlzip.jit.native.lanes import FLOATS, INTEGERS, LanesType, as_lanes
+from mdlzip.jit.native.tables import entries, make_table
+from mdlzip.jit.primitives import LANES
+
+_INT = types.int64
+_I32, _I64, _I128 = ir.IntType(32), ir.IntType(64), ir.IntType(128)
+
+
+@intrinsic
+def wrapping_multiply(typing: Any, a: Any, b: Any) -> Any:
+    return _INT(_INT, _INT), lambda context, builder, signature, values: builder.mul(*values)
+
+
+@intrinsic
+def multiply_high(typing: Any, a: Any, b: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        product = builder.mul(*(builder.zext(value, _I128) for value in values))
+        return builder.trunc(builder.lshr(product, _I128(64)), _I64)
+
+    return _INT(_INT, _INT), emit
+
+
+@intrinsic
+def pick(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        choice = builder.select(*values)
+        choice.set_metadata("unpredictable", builder.module.add_metadata([]))  # Or LLVM makes it a branch.
+        return choice
+
+    result = typing.unify_types(types.unliteral(if_true), types.unliteral(if_false))
+    return result(types.boolean, result, result), emit
+
+
+@intrinsic
+def window(typing: Any, table: Any, start: Any, length: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return make_table(context, builder, table, entries(context, builder, table, *values), values[2])
+
+    return table(table, _INT, _INT), emit
+
+
+@intrinsic
+def prefetch(typing: Any, table: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = builder.bitcast(entries(context, builder, table, *values, _I64(1)), cgutils.voidptr_t)
+        hint_type = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
+        hint = cgutils.get_or_insert_function(builder.module, hint_type, "llvm.prefetch.p0")
+        for_writing, all_cache_levels, data_cache = _I32(1), _I32(3), _I32(1)
+        builder.call(hint, [address, for_writing, all_cache_levels, data_cache])
+
+    return types.none(table, _INT), emit
+
+
+def _vector_at(context: Any, builder: Any, table: Any, values: Any) -> tuple[Any, Any]:
+    vector = ir.VectorType(context.get_data_type(table.entry), LANES)
+    first = entries(context, builder, table, values[0], values[1], _I64(LANES))
+    return builder.bitcast(first, vector.as_pointer()), vector
+
+
+def _lanes_of(table: Any) -> LanesType:
+    return {types.float32: FLOATS, types.int32: INTEGERS, types.uint16: INTEGERS}[table.entry]
+
+
+@intrinsic
+def load(typing: Any, table: Any, start: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pointer, vector = _vector_at(context, builder, table, values)
+        lanes = builder.load(pointer, align=1, typ=vector)
+        return builder.zext(lanes, INTEGERS.vector) if table.entry == types.uint16 else lanes
+
+    return _lanes_of(table)(table, _INT), emit
+
+
+@intrinsic
+def store(typing: Any, table: Any, start: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pointer, vector = _vector_at(context, builder, table, values)
+        narrowed = builder.trunc(values[2], vector) if table.entry == types.uint16 else values[2]
+        builder.store(narrowed, pointer, align=1)
+
+    return None if table.readonly else (types.none(table, _INT, _lanes_of(table)), emit)
+
+
+@intrinsic
+def splat(typing: Any, value: Any) -> Any:
+    lanes = FLOATS if isinstance(value, types.Float) else INTEGERS
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return as_lanes(context, builder, values[0], value, lanes)
+
+    return lanes(value), emit
+
+
+def _is_set(builder: Any, mask: Any) -> Any:
+    return builder.icmp_signed("!=", mask, INTEGERS.vector(None))
+
+
+@intrinsic
+def where(typing: Any, mask: Any, if_set: Any, if_zero: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.select(_is_set(builder, values[0]), values[1], values[2])
+
+    return if_set(INTEGERS, if_set, if_set), emit
+
+
+def _limited(lanes: LanesType, limit: Any, keep_if: str) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        limits = as_lanes(context, builder, values[1], limit, lanes)
+        compare = builder.fcmp_ordered if lanes == FLOATS else builder.icmp_signed
+        return builder.select(compare(keep_if, values[0], limits), values[0], limits)
+
+    return lanes(lanes, limit), emit
+
+
+@intrinsic
+def at_most(typing: Any, lanes: Any, limit: Any) -> Any:
+    return _limited(lanes, limit, "<")
+
+
+@intrinsic
+def at_least(typing: Any, lanes: Any, limit: Any) -> Any:
+    return _limited(lanes, limit, ">")
+
+
+@intrinsic
+def lookup(typing: Any, entries: Any, indexes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        # LLVM has no permute by variable indexes, but turns this pattern into one.
+        indexes = builder.and_(values[1], INTEGERS.vector([7] * LANES))
+        found = entries.vector(ir.Undefined)
+        for lane in map(_I32, range(LANES)):
+            entry = builder.extract_element(values[0], builder.extract_element(indexes, lane))
+            found = builder.insert_element(found, entry, lane)
+        return found
+
+    return entries(entries, INTEGERS), emit
+
+
+@intrinsic
+def count_nonzero(typing: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        flags = builder.bitcast(_is_set(builder, values[0]), ir.IntType(LANES))
+        return builder.zext(builder.ctpop(flags), _I64)
+
+    return _INT(INTEGERS), emit
+
+
+def _converted(source: LanesType, result: LanesType, instruction: str) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return getattr(builder, instruction)(values[0], result.vector)
+
+    return result(source), emit
+
+
+@intrinsic
+def to_float(typing: Any, lanes: Any) -> Any:
+    return _converted(INTEGERS, FLOATS, "sitofp")
+
+
+@intrinsic
+def to_int(typing: Any, lanes: Any) -> Any:
+    return _converted(FLOATS, INTEGERS, "fptosi")
+
+
+@intrinsic
+def float_bits(typing: Any, lanes: Any) -> Any:
+    return _converted(FLOATS, INTEGERS, "bitcast")
+
+
+@intrinsic
+def from_bits(typing: Any, lanes: Any) -> Any:
+    return _converted(INTEGERS, FLOATS, "bitcast")

@@ -1,0 +1,118 @@
+"""Ordinary Python objects in compiled code: each is a pointer into the call's frame (see `frame.py`)."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import from_dtype, types
+from numba.core import cgutils
+from numba.core.typing.templates import AttributeTemplate, infer_getattr
+from numba.extending import lower_getattr_generic, lower_setattr_generic, models, register_model
+
+from mdlzip.jit.frame import Layout
+from mdlzip.jit.native.tables import TableType, make_table
+
+_WORD = ir.IntType(64)
+_NUMBERS = {"bool": types.boolean, "int": types.int64, "float": types.float64}
+_STORED_AS = {"bool": types.int64, "int": types.int64, "float": types.float64}
+
+MethodTyper = Callable[["RecordType", str], Any]
+"""Gives the type of a record's method by name, or None."""
+
+
+class RecordType(types.Type):
+    def __init__(self, layout: Layout, method_type: MethodTyper) -> None:
+        self.layout = layout
+        self.method_type = method_type
+        self.fields = {name: (member, offset) for name, member, offset in _placed(layout)}
+        super().__init__(layout.cls.__name__ if layout.cls else "arguments")
+
+    @property
+    def key(self) -> Any:
+        return self.layout, self.method_type
+
+
+register_model(RecordType)(models.OpaqueModel)
+
+
+def _placed(layout: Layout) -> list[tuple[str, Layout, int]]:
+    placed, offset = [], 0
+    for name, member in layout.members:
+        placed.append((name, member, offset))
+        offset += member.words
+    return placed
+
+
+def _type_of(layout: Layout, method_type: MethodTyper) -> Any:
+    if layout.kind == "table":
+        return TableType(layout.typecode, layout.readonly)
+    if layout.kind == "array":
+        return types.Array(from_dtype(np.dtype(layout.typecode)), layout.words - 1, "C", layout.readonly)
+    if layout.kind == "tuple":
+        return types.BaseTuple.from_types([_type_of(member, method_type) for _, member in layout.members])
+    return RecordType(layout, method_type) if layout.kind == "object" else _NUMBERS[layout.kind]
+
+
+def _word(builder: Any, base: Any, offset: int, stored_as: Any) -> Any:
+    words = builder.bitcast(base, _WORD.as_pointer())
+    return builder.bitcast(builder.gep(words, [_WORD(offset)], inbounds=True), stored_as.as_pointer())
+
+
+def _load(context: Any, builder: Any, layout: Layout, value_type: Any, base: Any, offset: int) -> Any:
+    if layout.kind == "object":
+        return _word(builder, base, offset, ir.IntType(8))
+    if layout.kind == "tuple":
+        members = zip(_placed(layout), value_type, strict=True)
+        items = [_load(context, builder, member, kind, base, offset + at) for (_, member, at), kind in members]
+        return context.make_tuple(builder, value_type, items)
+    if layout.constant is not None:
+        return context.get_constant(value_type, layout.constant)
+    if layout.kind in _NUMBERS:
+        stored_as = _STORED_AS[layout.kind]
+        value = builder.load(_word(builder, base, offset, context.get_value_type(stored_as)))
+        return context.cast(builder, value, stored_as, value_type)
+    entry = context.get_data_type(value_type.entry if layout.kind == "table" else value_type.dtype)
+    data = builder.load(_word(builder, base, offset, entry.as_pointer()))
+    shape = [builder.load(_word(builder, base, offset + axis, _WORD)) for axis in range(1, layout.words)]
+    if layout.kind == "table":
+        return make_table(context, builder, value_type, data, shape[0])
+    return _make_array(context, builder, value_type, data, shape, _WORD(context.get_abi_sizeof(entry)))
+
+
+def _make_array(context: Any, builder: Any, array_type: Any, data: Any, shape: Any, item_size: Any) -> Any:
+    strides = [item_size]
+    for length in reversed(shape[1:]):
+        strides.insert(0, builder.mul(strides[0], length))
+    array = context.make_array(array_type)(context, builder)
+    shape, strides = (cgutils.pack_array(builder, words, _WORD) for words in (shape, strides))
+    context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=item_size, meminfo=None)
+    return array._getvalue()
+
+
+@infer_getattr
+class _Attributes(AttributeTemplate):
+    key = RecordType
+
+    def generic_resolve(self, record: RecordType, name: str) -> Any:
+        if name in record.fields:
+            return _type_of(record.fields[name][0], record.method_type)
+        return record.method_type(record, name)
+
+
+@lower_getattr_generic(RecordType)
+def _get_attribute(context: Any, builder: Any, record: RecordType, base: Any, name: str) -> Any:
+    if name not in record.fields:
+        return base  # A bound method is just its object.
+    layout, offset = record.fields[name]
+    return _load(context, builder, layout, _type_of(layout, record.method_type), base, offset)
+
+
+@lower_setattr_generic(RecordType)
+def _set_attribute(context: Any, builder: Any, call: Any, arguments: Any, name: str) -> None:
+    layout, offset = call.args[0].fields[name]
+    if layout.kind not in _NUMBERS or layout.constant is not None:
+        raise TypeError(f"compiled code cannot assign to {name!r}, which is a Constant or not a number")
+    stored_as = _STORED_AS[layout.kind]
+    value = context.cast(builder, arguments[1], call.args[1], stored_as)
+    builder.store(value, _word(builder, arguments[0], offset, value.type))

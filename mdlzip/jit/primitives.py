@@ -1,0 +1,110 @@
+"""Operations that a kernel needs and Python's syntax lacks, in their plain form.
+
+Each has a twin of the same name in `native/primitives.py` that gives the same bits.
+"""
+
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+# A Table is a flat array of numbers, which kernels index and take the length of.
+# Lanes are 16 float32 or 16 int32 values: one vector register when compiled.
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    Table: TypeAlias = memoryview[Any]
+    Lanes: TypeAlias = NDArray[Any]
+else:  # Importing NumPy would double the start-up time, so only the plain forms do it.
+    Table, Lanes = memoryview, Any
+
+LANES = 16
+
+T = TypeVar("T")
+
+
+def wrapping_multiply(a: int, b: int) -> int:
+    """The product, reduced to a signed 64-bit integer."""
+    return (a * b + 2**63) % 2**64 - 2**63
+
+
+def multiply_high(a: int, b: int) -> int:
+    """The high half of the product of two unsigned 64-bit integers. It must be below 2**63."""
+    return a * b >> 64
+
+
+def pick(condition: bool, if_true: T, if_false: T) -> T:
+    """A choice made without a branch, for conditions that a CPU cannot predict."""
+    return if_true if condition else if_false
+
+
+def window(table: Table, start: int, length: int) -> Table:
+    """Part of a table, sharing its memory."""
+    return table[start : start + length]
+
+
+def prefetch(table: Table, index: int) -> None:
+    """Hint that `table[index]` is needed soon."""
+
+
+def load(table: Table, start: int) -> Lanes:
+    """16 entries of a table: float32 lanes from floats, int32 lanes from integers."""
+    import numpy as np
+
+    return np.array(table[start : start + LANES]).astype("float32" if table.format == "f" else "int32")
+
+
+def store(table: Table, start: int, lanes: Lanes) -> None:
+    """Write 16 entries, dropping the high bits that do not fit."""
+    table[start : start + LANES] = lanes.astype(table.format).data
+
+
+def splat(value: float) -> Lanes:
+    """The same value in every lane."""
+    import numpy as np
+
+    return np.full(LANES, value).astype("float32" if isinstance(value, float) else "int32")
+
+
+def where(mask: Lanes, if_set: Lanes, if_zero: Lanes) -> Lanes:
+    """For each lane, `if_set` where the integer mask is not zero."""
+    import numpy as np
+
+    return np.where(mask, if_set, if_zero)
+
+
+def at_most(lanes: Lanes, limit: float) -> Lanes:
+    """Each lane capped at the limit. NaN becomes the limit."""
+    return where(lanes < limit, lanes, splat(limit))
+
+
+def at_least(lanes: Lanes, limit: float) -> Lanes:
+    """Each lane raised to the limit. NaN becomes the limit."""
+    return where(lanes > limit, lanes, splat(limit))
+
+
+def lookup(entries: Lanes, indexes: Lanes) -> Lanes:
+    """For each lane, one of the first 8 entries. Only the low 3 bits of an index count."""
+    return entries[indexes & 7]
+
+
+def count_nonzero(lanes: Lanes) -> int:
+    """How many integer lanes are not zero."""
+    return int((lanes != 0).sum())
+
+
+def to_float(lanes: Lanes) -> Lanes:
+    """Integer lanes as the nearest floats."""
+    return lanes.astype("float32")
+
+
+def to_int(lanes: Lanes) -> Lanes:
+    """Float lanes rounded towards zero. They must fit an int32."""
+    return lanes.astype("int32")
+
+
+def float_bits(lanes: Lanes) -> Lanes:
+    """The IEEE 754 bit patterns of float lanes."""
+    return lanes.view("int32")
+
+
+def from_bits(lanes: Lanes) -> Lanes:
+    """The floats that have these bit patterns."""
+    return lanes.view("float32")

@@ -1,0 +1,14 @@
+"""Everything that a plugin imports. The built-in plugins get nothing more. See docs/plugins.md."""
+
+from mdlzip.coding.channel import Channel
+from mdlzip.coding.count_tree import TREE_SIZE, tree_add, tree_build, tree_fill, tree_weight
+from mdlzip.errors import DamagedError
+from mdlzip.jit.frame import Constant
+from mdlzip.hookspecs import hookimpl
+from mdlzip.jit.kernel import compiled, compiled_unchecked
+from mdlzip.jit.primitives import LANES, Lanes, Table, at_least, at_most, count_nonzero, float_bits, from_bits, load, lookup, pick, prefetch, splat, store, to_float, to_int, where, window, wrapping_multiply
+from mdlzip.jit.tables import table_of, zeros
+from mdlzip.model import Filter, Hindsight, Model, Plan, Planner, Predictor, ReferenceClass, SequentialModel
+from mdlzip.options import Option
+
+__all__ = ['Channel', 'TREE_SIZE', 'tree_add', 'tree_build', 'tree_fill', 'tree_weight', 'hookimpl', 'compiled', 'compiled_unchecked', 'LANES', 'Lanes', 'Table', 'at_least', 'at_most', 'count_nonzero', 'float_bits', 'from_bits', 'load', 'Constant', 'DamagedError', 'lookup', 'pick', 'prefetch', 'splat', 'store', 'to_float', 'to_int', 'where', 'window', 'wrapping_multiply', 'table_of', 'zeros', 'Filter', 'Hindsight', 'Model', 'Plan', 'Planner', 'Predictor', 'ReferenceClass', 'SequentialModel', 'Option']

@@ -1,0 +1,70 @@
+"""What every kind of plugin has: a name, a revision and typed options."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Generic, TypeVar
+
+from mdlzip.errors import SpecError
+
+T = TypeVar("T", int, float, str)
+
+
+class Option(Generic[T]):
+    """A setting with the type of its default, declared as a class attribute of a plugin."""
+
+    def __init__(
+        self, default: T, help: str, *, between: tuple[T, T] | None = None, choices: Sequence[T] = ()
+    ) -> None:
+        self.default: T = default
+        self.help = help
+        self.between: tuple[T, T] | None = between
+        self.choices: Sequence[T] = choices
+
+    def __get__(self, plugin: object, owner: type) -> T:
+        return self.default  # Reached only on the class: an instance holds its own value.
+
+    @property
+    def allowed(self) -> str:
+        """The valid values, in words."""
+        if self.choices:
+            return "one of " + ", ".join(map(str, self.choices))
+        kind = {int: "an integer", float: "a number", str: "text"}[type(self.default)]
+        return f"{kind} from {self.between[0]} to {self.between[1]}" if self.between else kind
+
+    def checked(self, given: object) -> T:
+        """The value that `given` spells. Raises ValueError if it is not allowed."""
+        value = type(self.default)(str(given))
+        if self.choices and value not in self.choices:
+            raise ValueError(value)
+        if self.between and not self.between[0] <= value <= self.between[1]:
+            raise ValueError(value)
+        return value
+
+
+class Plugin:
+    """The base of models, filters, planners and reference classes. Its docstring's first line is listed."""
+
+    kind: ClassVar[str]
+    name: ClassVar[str]
+    revision: ClassVar[int] = 1
+
+    def __init__(self, /, **given: Any) -> None:
+        options = self.options()
+        for key in given.keys() - options.keys():
+            valid = f"its options are: {', '.join(options)}" if options else "it has none"
+            raise SpecError(f"{self.name} has no option {key!r}; {valid}")
+        for key, option in options.items():
+            try:
+                setattr(self, key, option.checked(given[key]) if key in given else option.default)
+            except ValueError:
+                raise SpecError(f"{self.name}: {key} must be {option.allowed}, not {given[key]!r}") from None
+
+    @classmethod
+    def options(cls) -> dict[str, Option[Any]]:
+        attributes = (item for base in reversed(cls.__mro__) for item in vars(base).items())
+        return {key: value for key, value in attributes if isinstance(value, Option)}
+
+    def settings(self) -> dict[str, Any]:
+        """The value of every option."""
+        return {key: getattr(self, key) for key in self.options()}
