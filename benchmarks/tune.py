@@ -53,13 +53,27 @@ WORDS = [
 ]
 SPARSE = [
     Context(recent=mask)
-    for mask in (0xFF00, 0xFFFF00, 0xFF00FF, 0xFFFF0000, 0xFF0000FF, 0xFFFFFF00, 0xF0F0F0FF, 0xC7FFFF, 0xF8F8F8)
+    for mask in (
+        0xFF00,
+        0xFFFF00,
+        0xFF00FF,
+        0xFFFF0000,
+        0xFF0000FF,
+        0xFFFFFF00,
+        0xF0F0F0FF,
+        0xC7FFFF,
+        0xF8F8F8,
+    )
 ] + [Context(recent=0xFF000000, older=0xFF000000), Context(shape=ALL), Context(word=ALL)]
 RECORDS = [
     Context(column=ALL, above=above, recent=recent)
     for above in (0, 0xFF, 0xFFFF, 0xFF00FF, 0xFF0000FF, 0xF000F0FF, ALL)
     for recent in (0, 0xFF, 0xF0FF)
-] + [Context(above=0xFFFF, recent=0xFF), Context(above=0xFFFFFF, recent=0xFF), Context(above=ALL, recent=0xFFFF)]
+] + [
+    Context(above=0xFFFF, recent=0xFF),
+    Context(above=0xFFFFFF, recent=0xFF),
+    Context(above=ALL, recent=0xFFFF),
+]
 POOLS = {"text": WORDS, "prose": WORDS, "dna": WORDS[-4:], "table": RECORDS, "samples": RECORDS}
 
 
@@ -118,7 +132,10 @@ def main(name: str, files: tuple[Path, ...]) -> None:
     for factor in (1.7, 1.4, 1.2):
         recipe = scale_rates(recipe, factor, score)
         recipe = min(recipe, *other_counts(recipe), key=score)
-        while score(swapped := swap_a_context(recipe, GENERAL + POOLS.get(name, SPARSE), score)) < score(recipe) - 1e-3:
+        while (
+            score(swapped := swap_a_context(recipe, GENERAL + POOLS.get(name, SPARSE), score))
+            < score(recipe) - 1e-3
+        ):
             recipe = swapped
         click.echo(f"# {math.exp(score(recipe) - start):.4f} of the size at the start\n{recipe}")
 

@@ -1,5 +1,8 @@
 """Every error that mdlzip raises on purpose."""
 
+import contextlib
+from collections.abc import Iterator
+
 
 class MdlzipError(Exception):
     """The base of all the others."""
@@ -33,3 +36,14 @@ def describe(error: BaseException) -> str:
     """The cause in one line. Other people's exceptions keep their type, which is often all they say."""
     text = " ".join(str(error).split())
     return text if isinstance(error, MdlzipError) else f"{type(error).__name__}: {text}".rstrip(": ")
+
+
+@contextlib.contextmanager
+def blaming(culprit: str) -> Iterator[None]:
+    """Turn whatever a plugin's code raises into a ModelError that names it."""
+    try:
+        yield
+    except (MemoryError, LimitError):
+        raise
+    except (Exception, SystemExit) as error:
+        raise ModelError(f"{culprit}: {describe(error)}") from error

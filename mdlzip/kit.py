@@ -2,13 +2,77 @@
 
 from mdlzip.coding.channel import Channel
 from mdlzip.coding.count_tree import TREE_SIZE, tree_add, tree_build, tree_fill, tree_weight
+from mdlzip.coding.run import encoded_size
 from mdlzip.errors import DamagedError
-from mdlzip.jit.frame import Constant
 from mdlzip.hookspecs import hookimpl
+from mdlzip.jit.frame import Constant
 from mdlzip.jit.kernel import compiled, compiled_unchecked
-from mdlzip.jit.primitives import LANES, Lanes, Table, at_least, at_most, count_nonzero, float_bits, from_bits, load, lookup, pick, prefetch, splat, store, to_float, to_int, where, window, wrapping_multiply
+from mdlzip.jit.primitives import (
+    LANES,
+    Lanes,
+    Table,
+    at_least,
+    at_most,
+    count_nonzero,
+    float_bits,
+    from_bits,
+    load,
+    lookup,
+    pick,
+    prefetch,
+    splat,
+    store,
+    to_float,
+    to_int,
+    where,
+    window,
+    wrapping_multiply,
+)
 from mdlzip.jit.tables import table_of, zeros
 from mdlzip.model import Filter, Hindsight, Model, Plan, Planner, Predictor, ReferenceClass, SequentialModel
 from mdlzip.options import Option
 
-__all__ = ['Channel', 'TREE_SIZE', 'tree_add', 'tree_build', 'tree_fill', 'tree_weight', 'hookimpl', 'compiled', 'compiled_unchecked', 'LANES', 'Lanes', 'Table', 'at_least', 'at_most', 'count_nonzero', 'float_bits', 'from_bits', 'load', 'Constant', 'DamagedError', 'lookup', 'pick', 'prefetch', 'splat', 'store', 'to_float', 'to_int', 'where', 'window', 'wrapping_multiply', 'table_of', 'zeros', 'Filter', 'Hindsight', 'Model', 'Plan', 'Planner', 'Predictor', 'ReferenceClass', 'SequentialModel', 'Option']
+__all__ = [
+    "LANES",
+    "TREE_SIZE",
+    "Channel",
+    "Constant",
+    "DamagedError",
+    "Filter",
+    "Hindsight",
+    "Lanes",
+    "Model",
+    "Option",
+    "Plan",
+    "Planner",
+    "Predictor",
+    "ReferenceClass",
+    "SequentialModel",
+    "Table",
+    "at_least",
+    "at_most",
+    "compiled",
+    "compiled_unchecked",
+    "count_nonzero",
+    "encoded_size",
+    "float_bits",
+    "from_bits",
+    "hookimpl",
+    "load",
+    "lookup",
+    "pick",
+    "prefetch",
+    "splat",
+    "store",
+    "table_of",
+    "to_float",
+    "to_int",
+    "tree_add",
+    "tree_build",
+    "tree_fill",
+    "tree_weight",
+    "where",
+    "window",
+    "wrapping_multiply",
+    "zeros",
+]

@@ -11,7 +11,17 @@ from typing import Any
 from mdlzip.coding.coder import CERTAIN, MAX_TOTAL, TREE_BITS, RangeCoder
 from mdlzip.coding.count_tree import TREE_SIZE, tree_build, tree_find, tree_start, tree_total, tree_weight
 from mdlzip.errors import ModelError
-from mdlzip.jit.primitives import Lanes, Table, at_least, at_most, count_nonzero, float_bits, pick, store, to_int
+from mdlzip.jit.primitives import (
+    Lanes,
+    Table,
+    at_least,
+    at_most,
+    count_nonzero,
+    float_bits,
+    pick,
+    store,
+    to_int,
+)
 from mdlzip.jit.tables import table_of, zeros
 
 MAX_SEGMENTS = 8

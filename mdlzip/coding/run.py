@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from mdlzip.coding.channel import Channel, ImpossibleSymbol
 from mdlzip.coding.coder import RangeCoder
-from mdlzip.errors import DamagedError, ModelError, describe
+from mdlzip.errors import DamagedError, ModelError, blaming, describe
 
 Watcher = Callable[[Callable[[], int]], None]
 """Is handed a function that tells, from any thread, how many bytes of the block are done."""
@@ -34,10 +34,14 @@ class Encoded(NamedTuple):
     """The offset of a byte that had probability zero. Then there is no stream."""
 
 
-def encode(model: Code, block: bytes, measure: bool = False, offset: int = 0, watch: Watcher | None = None) -> Encoded:
+def encode(
+    model: Code, block: bytes, measure: bool = False, offset: int = 0, watch: Watcher | None = None
+) -> Encoded:
     """Encode a block. `offset` is its place in the input, for messages."""
     coder = RangeCoder(max(len(block) - 1, 0), None)
-    channel = Channel(len(block), coder, block, _fitted(model, block))
+    with blaming(f"model {model.name} failed in fit"):
+        parameters = model.fit(block)
+        channel = Channel(len(block), coder, block, parameters)
     channel._measuring = measure
     try:
         _run(model, channel, offset, watch)
@@ -48,19 +52,16 @@ def encode(model: Code, block: bytes, measure: bool = False, offset: int = 0, wa
     return Encoded(None if stream is None else bytes(stream), coder.length, *costs)
 
 
+def encoded_size(model: Code, block: bytes) -> int:
+    """The bytes that a model takes for a block, or the block's own length if that is less."""
+    stream = encode(model, block).stream
+    return len(block if stream is None else stream)
+
+
 def decode(model: Code, stream: bytes, size: int, offset: int = 0, watch: Watcher | None = None) -> bytes:
     channel = Channel(size, RangeCoder(0, stream), b"", ())
     _run(model, channel, offset, watch)
     return bytes(channel.history)
-
-
-def _fitted(model: Code, block: bytes) -> Sequence[int]:
-    try:
-        return model.fit(block)
-    except MemoryError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise ModelError(f"model {model.name} failed in fit: {describe(error)}") from error
 
 
 def _run(model: Code, channel: Channel, offset: int, watch: Watcher | None) -> None:

@@ -80,9 +80,9 @@ def at_least(lanes: Lanes, limit: float) -> Lanes:
     return where(lanes > limit, lanes, splat(limit))
 
 
-def lookup(entries: Lanes, indexes: Lanes) -> Lanes:
-    """For each lane, one of the first 8 entries. Only the low 3 bits of an index count."""
-    return entries[indexes & 7]
+def lookup(choices: Lanes, indexes: Lanes) -> Lanes:
+    """For each lane, one of the first 8 choices. Only the low 3 bits of an index count."""
+    return choices[indexes & 7]
 
 
 def count_nonzero(lanes: Lanes) -> int:

@@ -41,7 +41,10 @@ def _from_heap(size: int) -> memoryview:
 def _from_pages(size: int) -> memoryview:
     huge = size >= _HUGE_PAGE and hasattr(mmap, "MADV_HUGEPAGE")
     # Linux aligns a mapping to huge pages only when its size is a multiple of one.
-    pages = mmap.mmap(-1, size + -size % _HUGE_PAGE if huge else size, access=mmap.ACCESS_COPY)
+    try:
+        pages = mmap.mmap(-1, size + -size % _HUGE_PAGE if huge else size, access=mmap.ACCESS_COPY)
+    except OSError as error:
+        raise MemoryError from error
     if huge:
         with contextlib.suppress(OSError):  # Only a hint, and some kernels are built without it.
             pages.madvise(mmap.MADV_HUGEPAGE)

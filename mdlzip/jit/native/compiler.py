@@ -44,11 +44,15 @@ def _lower(function: FunctionType, arguments: Layout, check_bounds: bool) -> tup
         cpu_target.typing_context.refresh()
         cpu_target.target_context.refresh()
         program = Program(check_bounds)
-        frame = RecordType(Layout("object", arguments.words, (("arguments", arguments),)), program.method_type)
+        frame = RecordType(
+            Layout("object", arguments.words, (("arguments", arguments),)), program.method_type
+        )
         description = program.lower(entry, (frame,), is_entry=True)  # type: ignore[arg-type]
         # Told that the whole frame can be read, LLVM lifts loads from it out of loops.
         readable = f"dereferenceable({8 * max(arguments.words, 1)}) align 8"
-        return re.sub(r"(define .* noalias .*)(%arg\.frame\))", rf"\1{readable} \2", program.assembly()), description
+        return re.sub(
+            r"(define .* noalias .*)(%arg\.frame\))", rf"\1{readable} \2", program.assembly()
+        ), description
 
 
 def _optimised(assembly: str, entry_name: str, machine: Any) -> Any:
@@ -73,5 +77,7 @@ def _summary(error: Exception, function: FunctionType) -> str:
     lines = (line.strip() for line in text.splitlines())
     cause = next((line for line in lines if line and not line.startswith("Failed in")), type(error).__name__)
     place = re.search(r'File "(.+)", line (\d+)', text)
-    file, line = place.groups() if place else (function.__code__.co_filename, function.__code__.co_firstlineno)
+    file, line = (
+        place.groups() if place else (function.__code__.co_filename, function.__code__.co_firstlineno)
+    )
     return f"{cause} ({file}, line {line})"

@@ -135,17 +135,17 @@ def at_least(typing: Any, lanes: Any, limit: Any) -> Any:
 
 
 @intrinsic
-def lookup(typing: Any, entries: Any, indexes: Any) -> Any:
+def lookup(typing: Any, choices: Any, indexes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         # LLVM has no permute by variable indexes, but turns this pattern into one.
         indexes = builder.and_(values[1], INTEGERS.vector([7] * LANES))
-        found = entries.vector(ir.Undefined)
+        found = choices.vector(ir.Undefined)
         for lane in map(_I32, range(LANES)):
             entry = builder.extract_element(values[0], builder.extract_element(indexes, lane))
             found = builder.insert_element(found, entry, lane)
         return found
 
-    return entries(entries, INTEGERS), emit
+    return choices(choices, INTEGERS), emit
 
 
 @intrinsic

@@ -79,7 +79,9 @@ class Program:
         return FunctionType(function.__code__, namespace, function.__name__, function.__defaults__, cells)
 
     def _translated_names(self, namespace: dict[str, Any], names: list[str]) -> dict[str, Any]:
-        return namespace | {name: self._translated(namespace[name], names) for name in names if name in namespace}
+        return namespace | {
+            name: self._translated(namespace[name], names) for name in names if name in namespace
+        }
 
     def _translated(self, value: Any, names: list[str]) -> Any:
         if isinstance(value, FunctionType) and value.__module__ == primitives.__name__:
@@ -97,10 +99,11 @@ class Program:
 def _refuse_truncation(typed: Any) -> None:
     """numba would silently round a float assigned to an integer attribute; plain Python would not."""
     for statement, call in typed.calltypes.items():
-        if isinstance(statement, ir.SetAttr) and isinstance(typed.typemap[statement.value.name], types.Float):
-            if not isinstance(call.args[1], types.Float):
-                message = f"{statement.attr!r} starts as an integer but is given a float: start it as a float"
-                raise errors.TypingError(message, loc=statement.loc)
+        if not isinstance(statement, ir.SetAttr) or isinstance(call.args[1], types.Float):
+            continue
+        if isinstance(typed.typemap[statement.value.name], types.Float):
+            message = f"{statement.attr!r} starts as an integer but is given a float: start it as a float"
+            raise errors.TypingError(message, loc=statement.loc)
 
 
 class _Routine(types.Callable, types.Dummy):

@@ -64,7 +64,9 @@ def _load(context: Any, builder: Any, layout: Layout, value_type: Any, base: Any
         return _word(builder, base, offset, ir.IntType(8))
     if layout.kind == "tuple":
         members = zip(_placed(layout), value_type, strict=True)
-        items = [_load(context, builder, member, kind, base, offset + at) for (_, member, at), kind in members]
+        items = [
+            _load(context, builder, member, kind, base, offset + at) for (_, member, at), kind in members
+        ]
         return context.make_tuple(builder, value_type, items)
     if layout.constant is not None:
         return context.get_constant(value_type, layout.constant)

@@ -23,13 +23,15 @@ class Mix(Model):
     recipe = Option("text", "which contexts and rates to use", choices=tuple(RECIPES))
 
     def fit(self, block: bytes) -> list[int]:
-        stride = [find_stride(block).length - 1] if self._has_records() else []
+        stride = [find_stride(block) - 1] if self._has_records() else []
         return stride + (best_depths(block) if len(block) >= _TREE_FROM else [])
 
     def run(self, channel: Channel) -> None:
         recipe, size = self.ingredients(), channel.size
         stride = channel.parameter(MAX_STRIDE) + 1 if self._has_records() else 1
-        depths = [channel.parameter(MAX_DEPTH + 1) for _ in range(256)] if size >= _TREE_FROM else NIBBLE_DEPTHS
+        depths = (
+            [channel.parameter(MAX_DEPTH + 1) for _ in range(256)] if size >= _TREE_FROM else NIBBLE_DEPTHS
+        )
         channel.cut(max(1, min(size // _SEGMENT_SIZE, SEGMENTS)))
         # Spare segments are empty, so that one compiled kernel serves every size.
         bounds = [min(channel.segment_start(number), size) for number in range(SEGMENTS + 1)]

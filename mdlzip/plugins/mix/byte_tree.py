@@ -54,7 +54,9 @@ def _root(depths: list[int]) -> _Subtree:
         # In byte order, so that digits, letters and nearby sample values share their statistics.
         members = sorted(level + leaves, key=lambda member: member.bytes_below[0])
         families = [members[start : start + BRANCHES] for start in range(0, len(members), BRANCHES)]
-        level = [_Subtree([byte for child in family for byte in child.bytes_below], family) for family in families]
+        level = [
+            _Subtree([byte for child in family for byte in child.bytes_below], family) for family in families
+        ]
     if len(level) != 1:
         raise DamagedError("its bytes do not fit one tree")
     return level[0]
@@ -65,7 +67,10 @@ def best_depths(block: bytes) -> list[int]:
     counts = byte_counts(block)
     ranked = sorted((byte for byte in range(256) if counts[byte]), key=lambda byte: -counts[byte])
     layouts = [layout for shallow in range(BRANCHES + 1) if (layout := _depths_by_rank(len(ranked), shallow))]
-    best = min(layouts, key=lambda layout: sum(counts[byte] * depth for byte, depth in zip(ranked, layout, strict=False)))
+    best = min(
+        layouts,
+        key=lambda layout: sum(counts[byte] * depth for byte, depth in zip(ranked, layout, strict=False)),
+    )
     depth_of = dict(zip(ranked, best, strict=False))
     return [depth_of.get(byte, 0) for byte in range(256)]
 

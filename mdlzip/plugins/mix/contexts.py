@@ -75,7 +75,9 @@ class Contexts:
         if self._uses_line:
             hashes = self._fold(hashes, _LINE, _line(past, history))
         if self._uses_followers:
-            followers = self._followers[past.recent & 0xFF] | self._followers[256 + (past.recent & 0xFFFF)] << 16
+            followers = (
+                self._followers[past.recent & 0xFF] | self._followers[256 + (past.recent & 0xFFFF)] << 16
+            )
             hashes = self._fold(hashes, _FOLLOWERS, followers)
         if self._uses_records:
             hashes = self._fold(hashes, _ABOVE, _above(past.position, self._stride, history))

@@ -4,7 +4,19 @@ A block is cut into segments that share all tables. Each phase is done for every
 phase starts, so that one segment's slots arrive from memory while the others are worked on.
 """
 
-from mdlzip.kit import LANES, Channel, Constant, at_least, compiled_unchecked, float_bits, load, pick, splat, table_of, where
+from mdlzip.kit import (
+    LANES,
+    Channel,
+    Constant,
+    at_least,
+    compiled_unchecked,
+    float_bits,
+    load,
+    pick,
+    splat,
+    table_of,
+    where,
+)
 from mdlzip.plugins.mix.byte_tree import BRANCHES, INNER, NOT_BELOW, ByteTree
 from mdlzip.plugins.mix.contexts import Contexts, Past
 from mdlzip.plugins.mix.match import STRENGTHS, Finder, Match

@@ -6,7 +6,7 @@ GOLDEN = 0x1E3779B97F4A7C15  # The golden ratio's bits, less the sign: it spread
 STRENGTHS = 8
 
 _STRENGTH_BY_LENGTH = bytes(sum(length >= step for step in (1, 2, 4, 8, 12, 16, 28)) for length in range(29))
-_MAX_INDEX_BITS = 22
+_MAX_INDEX_BITS = 21
 _VERIFIED = 32  # A candidate is compared this far back at most.
 _MISSES_ALLOWED = 8
 _FORGIVEN_AT = 16

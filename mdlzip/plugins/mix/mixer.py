@@ -4,7 +4,25 @@ An input's weight is the sum of two: one from a shared set, which the engine cho
 context's own, chosen by how often and how variously its slot has been used.
 """
 
-from mdlzip.kit import (LANES, Constant, Lanes, Table, at_least, at_most, count_nonzero, float_bits, from_bits, load, lookup, splat, store, table_of, to_float, to_int, zeros)
+from mdlzip.kit import (
+    LANES,
+    Constant,
+    Lanes,
+    Table,
+    at_least,
+    at_most,
+    count_nonzero,
+    float_bits,
+    from_bits,
+    load,
+    lookup,
+    splat,
+    store,
+    table_of,
+    to_float,
+    to_int,
+    zeros,
+)
 from mdlzip.plugins.mix.recipe import Recipe
 from mdlzip.plugins.mix.slots import COUNT, HALF
 
@@ -54,7 +72,9 @@ class Mixer:
         # A float's bit pattern is close to its logarithm, so this is the logit to within a few percent.
         logit = to_float(float_bits(one) - float_bits(2 * middle - one))
         store(mixture.inputs, context * _PAIR, logit)
-        store(mixture.inputs, context * _PAIR + LANES, (one - middle) * lookup(load(self._confidence, 0), nodes))
+        store(
+            mixture.inputs, context * _PAIR + LANES, (one - middle) * lookup(load(self._confidence, 0), nodes)
+        )
         state = visits * _VARIETIES + self._variety[count_nonzero(nodes & COUNT)]
         mixture.own_sets[context] = ((2 * context + is_root) * _SLOT_STATES + state) * _PAIR
 

@@ -84,8 +84,6 @@ class Recipe(NamedTuple):
     # A shared weight set is chosen by the contexts found, the match, and these two.
     nodes_told_apart: int = 2
     columns_told_apart: int = 1
-    bucket_bits: int = 21
-    """The slot table grows with the block up to 2**bucket_bits cache lines."""
 
     def uses(self, *features: str) -> bool:
         return any(getattr(context, feature) for context in self.contexts for feature in features)

@@ -4,7 +4,21 @@ A slot is 16 lanes of 16 bits: a check, then the 15 nodes of one choice's binary
 probability above a 3-bit count. Two slots make a bucket, which is one cache line.
 """
 
-from mdlzip.kit import (LANES, Constant, Lanes, load, lookup, pick, prefetch, store, table_of, to_float, to_int, where, zeros)
+from mdlzip.kit import (
+    LANES,
+    Constant,
+    Lanes,
+    load,
+    lookup,
+    pick,
+    prefetch,
+    store,
+    table_of,
+    to_float,
+    to_int,
+    where,
+    zeros,
+)
 from mdlzip.plugins.mix.recipe import Recipe
 
 COUNT = 7
@@ -15,6 +29,7 @@ HALF = 1 << 15
 _BUCKET = 2 * LANES
 _ROOT = 1
 _BUCKETS_IN_PAGE = 64
+_MAX_BUCKET_BITS = 21
 _RATE_BITS = 15
 _DITHER_BITS = 6
 
@@ -38,7 +53,7 @@ class Slots:
         rates = recipe.rates
         self._contexts = Constant(len(recipe.contexts))
         self._bucket_bits = _bucket_bits(recipe, size)
-        self._blank = _BUCKET << self._bucket_bits
+        self._blank = _BUCKET * _buckets(recipe, size)
         self._table = zeros(self._blank + LANES, "H")
         self._table[self._blank :] = table_of([HALF] * LANES, "H")
         inertias = (rates.inertia + n * rates.inertia_slope + rates.inertia_tail * 2**n for n in range(LANES))
@@ -51,7 +66,7 @@ class Slots:
 
     @staticmethod
     def memory(recipe: Recipe, size: int) -> int:
-        return 2 * _BUCKET << _bucket_bits(recipe, size)
+        return 2 * _BUCKET * _buckets(recipe, size)
 
     def pace(self, step: int) -> None:
         """Draw how high counts may rise now. Rising by chance lets 3 bits count to several dozen."""
@@ -61,7 +76,8 @@ class Slots:
         """Start fetching the slots for a byte's first choice."""
         store(probe.hashes, 0, hashes)
         spread = hashes * 0x6F4A7C15
-        buckets = (spread >> (32 - self._bucket_bits)) & ((1 << self._bucket_bits) - 1)
+        top_27_bits = (spread >> 5) & 0x7FFFFFF
+        buckets = (top_27_bits * 3) >> (29 - self._bucket_bits)
         self._aim(probe, buckets * _BUCKET, spread)
 
     def aim_at_node(self, probe: Probe, node: int) -> None:
@@ -116,5 +132,10 @@ class Slots:
 
 
 def _bucket_bits(recipe: Recipe, size: int) -> int:
-    wanted = max(size * len(recipe.contexts) // 2, _BUCKETS_IN_PAGE)
-    return min(wanted.bit_length(), recipe.bucket_bits)
+    wanted = max(size * len(recipe.contexts) // 2, 2 * _BUCKETS_IN_PAGE)
+    return min(wanted.bit_length(), _MAX_BUCKET_BITS)
+
+
+def _buckets(recipe: Recipe, size: int) -> int:
+    """Three quarters of a power of two: at most 96 MiB, which keeps a whole thread under 256 MiB."""
+    return 3 << _bucket_bits(recipe, size) - 2

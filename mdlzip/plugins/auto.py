@@ -1,0 +1,67 @@
+"""The default planner: picks a `mix` recipe and a filter for each block, from its content alone."""
+
+import re
+
+from mdlzip.kit import Plan, Planner, encoded_size, hookimpl
+from mdlzip.plugins.mix import Mix
+from mdlzip.plugins.mix.stride import find_stride
+
+_PIECES = 16
+_PIECE_SIZE = 4096
+_LONGEST_SAMPLE = 8
+# A short trial hides what long contexts learn from a whole block, so `binary` wins close ones.
+_TRIAL_MARGIN = 0.985
+
+_CONTROLS = bytes(set(range(1, 32)) - set(b"\t\n\r\f\x1b"))
+_BASES = b"ACGTNacgtn\r\n"
+_PROSE = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ ,.'\r\n" + bytes(range(128, 256))
+_NEAR_CALL = re.compile(rb"\xe8..(?:[\x00-\x7f]\x00|[\x80-\xff]\xff)(?<!\x00\x00\x00)", re.DOTALL)
+
+
+class Auto(Planner):
+    """Chooses a recipe of mix for each block: by its look, or else by a short trial."""
+
+    name = "auto"
+
+    def plan(self, ahead: bytes) -> Plan:
+        return Plan(len(ahead), _method(ahead))
+
+
+def _method(block: bytes) -> str:
+    sample = _sample(block, 1)
+    if _share(sample, _BASES) > 0.95:
+        return "mix:recipe=dna"
+    # Runs of zeros pad the members of a tar file, and say nothing about them.
+    unpadded = sample.replace(bytes(8), b"")
+    if _share(unpadded, _CONTROLS + b"\0") < 0.02:
+        is_prose = _share(unpadded, _PROSE) > 0.95 and unpadded.count(b"   ") < len(unpadded) / 200
+        return "mix:recipe=prose" if is_prose else "mix:recipe=text"
+    # About one byte in 65,000 starts such a call by chance, and one in 100 does in a program.
+    if len(_NEAR_CALL.findall(sample)) > len(sample) / 500:
+        return "x86/mix:recipe=x86"
+    return f"mix:recipe={_by_trial(block)}"
+
+
+def _by_trial(block: bytes) -> str:
+    stride = find_stride(block)
+    records = "samples" if stride <= _LONGEST_SAMPLE else "table"
+    sample = _sample(block, stride)
+    as_records, as_binary = (encoded_size(Mix(recipe=name), sample) for name in (records, "binary"))
+    return records if as_records < _TRIAL_MARGIN * as_binary else "binary"
+
+
+def _sample(block: bytes, stride: int) -> bytes:
+    """Pieces from all over the block, each a whole number of records."""
+    if len(block) <= _PIECES * _PIECE_SIZE:
+        return block
+    step, length = (size - size % stride for size in (len(block) // _PIECES, _PIECE_SIZE))
+    return b"".join(block[number * step : number * step + length] for number in range(_PIECES))
+
+
+def _share(sample: bytes, wanted: bytes) -> float:
+    return (len(sample) - len(sample.translate(None, wanted))) / max(len(sample), 1)
+
+
+@hookimpl
+def mdlzip_planners() -> list[type[Planner]]:
+    return [Auto]

@@ -1,0 +1,16 @@
+"""The textbook universal codes for Markov sources of order K, and their reference classes."""
+
+from mdlzip.kit import Model, ReferenceClass, hookimpl
+from mdlzip.plugins.markov.classes import Iid, Markov
+from mdlzip.plugins.markov.sequential import KT, SNML
+from mdlzip.plugins.markov.two_part import TwoPart
+
+
+@hookimpl
+def mdlzip_models() -> list[type[Model]]:
+    return [KT, SNML, TwoPart]
+
+
+@hookimpl
+def mdlzip_classes() -> list[type[ReferenceClass]]:
+    return [Iid, Markov]
