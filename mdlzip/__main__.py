@@ -1,0 +1,3 @@
+from mdlzip.cli import main
+
+main()

@@ -1,0 +1,61 @@
+"""The one-shot functions of the Python library."""
+
+import io
+from typing import TYPE_CHECKING
+
+from mdlzip.archive.meter import Meter
+from mdlzip.archive.reader import OutputLimit, Reader
+from mdlzip.archive.workers import Resources
+from mdlzip.archive.writer import Settings, Writer
+from mdlzip.lab.ledger import Report, measure
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
+
+
+def compress(
+    data: "ReadableBuffer",
+    model: str | None = None,
+    *,
+    planner: str | None = None,
+    block_size: int | None = None,
+    threads: int = 0,
+    memlimit: int | None = None,
+) -> bytes:
+    """The archive of `data`: the same bytes that the command writes, for any number of threads."""
+    writer = Writer(Settings(model, planner, block_size), Resources(threads, memlimit))
+    return b"".join(piece for written in writer.write(_stream(data)) for piece in written.frame.pieces())
+
+
+def decompress(
+    data: "ReadableBuffer", *, max_size: int | None = None, threads: int = 0, memlimit: int | None = None
+) -> bytes:
+    """The original of one archive, or of several joined.
+
+    A result over `max_size` bytes is refused before any decoding. That defaults to the memory limit.
+    """
+    resources = Resources(threads, memlimit)
+    limit = OutputLimit(resources.memory() if max_size is None else max_size, "that max_size allows")
+    output = io.BytesIO()
+    output.writelines(Reader(resources, limit).read(_stream(data)))
+    return output.getvalue()
+
+
+def report(
+    data: "ReadableBuffer",
+    model: str | None = None,
+    *,
+    against: str | None = None,
+    planner: str | None = None,
+    block_size: int | None = None,
+    threads: int = 0,
+    memlimit: int | None = None,
+) -> Report:
+    """Compress `data`, and account for every bit of the result."""
+    settings, resources = Settings(model, planner, block_size), Resources(threads, memlimit)
+    return measure(_stream(data), settings, resources, against, Meter())
+
+
+def _stream(data: "ReadableBuffer") -> io.BytesIO:
+    # BytesIO shares the memory of bytes. The view refuses None, which BytesIO would take for no data.
+    return io.BytesIO(data if isinstance(data, bytes) else memoryview(data).tobytes())

@@ -1,0 +1,1 @@
+"""The `.mdlz` container: its frames, and the streams and files made of them."""

@@ -1,0 +1,141 @@
+"""Everything that the command says: messages, the progress bar, and tables."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import logging
+import os
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, TextIO
+
+import click
+
+from mdlzip.archive.meter import Meter
+from mdlzip.archive.stdout import claim_stdout
+from mdlzip.errors import MdlzipError, SpecError
+from mdlzip.render.text import printable
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+FAILURES = (MdlzipError, OSError, MemoryError)
+
+_BAR_AFTER_SECONDS = 0.5
+_BAR_INTERVAL_SECONDS = 0.1
+
+log = logging.getLogger("mdlzip")
+_bar_is_shown = threading.Event()
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+def say(message: str) -> None:
+    """One line on standard error."""
+    if sys.stderr is not None:
+        print(f"mdlzip: {printable(message)}", file=sys.stderr, flush=True)
+
+
+def be_quiet() -> None:
+    log.setLevel(logging.ERROR)
+
+
+def run_command(command: click.Command, name: str, arguments: list[str]) -> int:
+    """Run a command, and turn what goes wrong into a message and an exit status."""
+    log.addHandler(_Messages())
+    log.propagate = False
+    log.setLevel(logging.INFO if os.isatty(2) else logging.WARNING)
+    try:
+        # Not `command.main`, which would take a closed pipe for an ordinary failure.
+        with command.make_context(name, arguments) as context:
+            return int(command.invoke(context) or 0)
+    except click.exceptions.Exit as request:
+        return request.exit_code
+    except click.UsageError as error:
+        say(f"{error.format_message().rstrip('.')} (see {name} --help)")
+        return 2
+    except BrokenPipeError:
+        raise
+    except FAILURES as error:
+        say(cause(error))
+        return 2 if isinstance(error, SpecError) else 1
+
+
+def cause(error: BaseException) -> str:
+    if isinstance(error, MemoryError):
+        return "out of memory; use fewer threads (-T), or a smaller --block-size"
+    return error.strerror if isinstance(error, OSError) and error.strerror else str(error)
+
+
+def text_output() -> TextIO:
+    """Standard output for text, out of the reach of plugins' prints."""
+    encoding = getattr(sys.stdout, "encoding", None)
+    return _KeptOpen(claim_stdout(), encoding, errors="backslashreplace", line_buffering=True)
+
+
+class _KeptOpen(io.TextIOWrapper):
+    def close(self) -> None:
+        pass
+
+
+def show(parts: Iterable[RenderableType], file: TextIO) -> None:
+    from rich.console import Console
+
+    # Rendered first, because rich answers a closed pipe by exiting.
+    console = Console(file=file, highlight=False, width=None if file.isatty() else 80)
+    with console.capture() as capture:
+        for part in parts:
+            console.print(part)
+    file.write("".join(line.rstrip() + "\n" for line in capture.get().splitlines()))
+
+
+@contextlib.contextmanager
+def progress(name: str, meter: Meter) -> Iterator[None]:
+    """Show a bar while this lasts, on a terminal only, and only once the work proves long."""
+    finished = threading.Event()
+    bar = threading.Thread(target=_draw_bar, args=(name, meter, finished), daemon=True)
+    if log.isEnabledFor(logging.INFO):
+        bar.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        if bar.is_alive():
+            bar.join()
+
+
+def _draw_bar(name: str, meter: Meter, finished: threading.Event) -> None:
+    if finished.wait(_BAR_AFTER_SECONDS):
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    label = bars.TextColumn("{task.description}", markup=False)
+    figures = bars.DownloadColumn(), bars.TransferSpeedColumn(), bars.TimeRemainingColumn()
+    console = Console(stderr=True, soft_wrap=True)
+    _bar_is_shown.set()
+    with bars.Progress(
+        label, bars.BarColumn(), *figures, console=console, transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(printable(name)[-24:], total=meter.total, completed=meter.done())
+        while not finished.wait(_BAR_INTERVAL_SECONDS):
+            bar.update(task, total=meter.total, completed=meter.done())
+    _bar_is_shown.clear()
+
+
+def restore_terminal() -> None:
+    """Clear the bar and show the cursor again, without any lock that another thread may hold."""
+    if _bar_is_shown.is_set():
+        with contextlib.suppress(OSError):
+            os.write(2, b"\r\x1b[2K\x1b[?25h")
+
+
+def flush() -> None:
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with contextlib.suppress(OSError):
+            stream.flush()

@@ -1,0 +1,82 @@
+"""Decides where each result goes, and whether its input may then be removed."""
+
+import contextlib
+import os
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from mdlzip.archive import files
+from mdlzip.archive.stdout import claim_stdout
+from mdlzip.cli import console
+from mdlzip.cli.inputs import STANDARD, Input
+from mdlzip.errors import FileError
+
+SUFFIX = ".mdlz"
+
+
+def is_stdout(name: str) -> bool:
+    """Whether `-o` names standard output, as `-` and /dev/stdout do."""
+    return name == STANDARD or (os.path.exists(name) and os.path.samestat(os.stat(name), os.fstat(1)))
+
+
+@dataclass(frozen=True)
+class Outputs:
+    decompressing: bool
+    to_stdout: bool
+    named: Path | None
+    force: bool
+    remove: bool
+
+    def check(self, name: str) -> None:
+        """Refuse an input whose output cannot be named."""
+        if self.to_stdout or self.named or name == STANDARD:
+            return
+        if not stat.S_ISREG(os.stat(name).st_mode):
+            raise FileError("is not a regular file, so say where the output goes with -c or -o")
+        is_archive = Path(name).suffix == SUFFIX
+        if self.decompressing and not is_archive:
+            raise FileError(f"skipped, since its name does not end in {SUFFIX}; use -c or -o")
+        if is_archive and not (self.decompressing or self.force):
+            raise FileError(f"skipped, since its name already ends in {SUFFIX}; use -f to compress it again")
+
+    def path(self, source: Input) -> Path | None:
+        """None for standard output."""
+        if self.named:
+            # A link that the user names is followed, as by the shell. One merely in the way is not.
+            follows = self.force and self.named.is_file()
+            return self.named.resolve() if follows else self.named
+        if self.to_stdout or source.path is None:
+            return None
+        return source.path.with_suffix("") if self.decompressing else Path(f"{source.path}{SUFFIX}")
+
+    def removes(self, source: Input) -> bool:
+        path = self.path(source)
+        if not self.remove or source.path is None:
+            return False
+        if path is None or files.is_special(path):
+            console.log.warning("%s: kept, since the output is not a regular file", source.name)
+        elif not stat.S_ISREG(source.path.lstat().st_mode):
+            console.log.warning("%s: kept, since it is a link or not a regular file", source.name)
+        else:
+            return True
+        return False
+
+    @contextlib.contextmanager
+    def open(self, source: Input) -> Iterator[BinaryIO]:
+        path = self.path(source)
+        if path and path.exists():
+            files.refuse_same_file(source.status, path.stat())
+        if path and not (files.is_special(path) and (self.named or self.force)):
+            with files.new_file(path, source.status, self.force, durable=self.remove) as output:
+                yield output
+            return
+        with open(path or os.dup(claim_stdout().fileno()), "wb") as output:
+            files.refuse_same_file(source.status, os.fstat(output.fileno()))
+            if output.isatty() and not (self.decompressing or self.force):
+                raise FileError(
+                    "will not write compressed data to a terminal; use -f to force it, or see --help"
+                )
+            yield output

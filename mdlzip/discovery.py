@@ -1,0 +1,131 @@
+"""Finds plugins through pluggy: the built-ins, installed packages, and single files.
+
+Each plugin gets a manager of its own, because one hook that raises would lose every plugin's results.
+"""
+
+import contextlib
+import functools
+import hashlib
+import importlib
+import io
+import logging
+import os
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple
+
+import pluggy
+
+from mdlzip import hookspecs
+from mdlzip.errors import ModelError, describe
+from mdlzip.model import Filter, Model, Planner, ReferenceClass
+from mdlzip.options import Plugin
+from mdlzip.spec import MAX_REVISION, NAME, Origin
+
+_BUILT_IN_MODULES = ("mix", "markov", "x86", "auto")
+_HOOKS = {
+    "mdlzip_models": Model,
+    "mdlzip_filters": Filter,
+    "mdlzip_planners": Planner,
+    "mdlzip_classes": ReferenceClass,
+}
+
+_log = logging.getLogger(__name__)
+
+
+class Entry(NamedTuple):
+    plugin: type[Plugin]
+    origin: Origin | None
+    """None for a built-in."""
+
+
+_files: dict[Path, list[Entry]] = {}
+
+
+@functools.cache
+def built_in() -> list[Entry]:
+    modules = (importlib.import_module(f"mdlzip.plugins.{name}") for name in _BUILT_IN_MODULES)
+    return [Entry(plugin, None) for module in modules for plugin in _provided_by(module)]
+
+
+def outside() -> list[Entry]:
+    """Everything that is not built in. Packages are imported on the first call, so built-ins never wait."""
+    return _installed() + [entry for entries in _files.values() for entry in entries]
+
+
+def plugin_files() -> list[Path]:
+    return list(_files)
+
+
+def load_plugin(path: str | os.PathLike[str]) -> None:
+    """Run a Python file, and make available what its hooks provide."""
+    file = Path(path).resolve()
+    try:
+        _files[file] = _load(lambda: _run_file(file), file.name, "")
+    except (Exception, SystemExit) as error:
+        raise ModelError(f"cannot load plugin {path}: {describe(error)}") from error
+
+
+@functools.cache
+def _installed() -> list[Entry]:
+    from importlib.metadata import entry_points
+
+    entries = []
+    for point in entry_points(group="mdlzip"):
+        package, version = (point.dist.name, point.dist.version) if point.dist else (point.name, "")
+        try:
+            entries += _load(point.load, package, version)
+        except (Exception, SystemExit) as error:
+            _log.warning("plugin %s is skipped: %s", package, describe(error))
+    return entries
+
+
+def _load(importer: Callable[[], object], package: str, version: str) -> list[Entry]:
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        plugins = _provided_by(importer())
+    if printed.getvalue():
+        _log.warning("plugin %s printed while loading: %r", package, printed.getvalue().strip()[:80])
+    return [Entry(plugin, Origin(package, version, _source_hash(plugin))) for plugin in plugins]
+
+
+def _run_file(file: Path) -> ModuleType:
+    # Not imported: Python's bytecode cache misses an edit that keeps the file's size within one second.
+    module = ModuleType("mdlzip_plugin_" + hashlib.sha256(os.fsencode(file)).hexdigest()[:12])
+    module.__file__ = str(file)
+    sys.modules[module.__name__] = module
+    exec(compile(file.read_bytes(), file, "exec"), vars(module))
+    return module
+
+
+def _provided_by(module: object) -> list[type[Plugin]]:
+    manager = pluggy.PluginManager("mdlzip")
+    manager.add_hookspecs(hookspecs)
+    manager.register(module)
+    manager.check_pending()
+    provided = [
+        _validated(plugin, base)
+        for hook, base in _HOOKS.items()
+        for plugins in getattr(manager.hook, hook)()
+        for plugin in plugins
+    ]
+    if not provided:
+        raise ModelError("it provides nothing; is its hook marked with @hookimpl?")
+    return provided
+
+
+def _validated(plugin: object, base: type[Plugin]) -> type[Plugin]:
+    if not (isinstance(plugin, type) and issubclass(plugin, base)):
+        raise ModelError(f"{plugin!r} is not a subclass of {base.__name__}")
+    if not all(re.fullmatch(NAME, name) for name in (getattr(plugin, "name", ""), *plugin.options())):
+        raise ModelError(f"{plugin.__name__} and its options need names of ASCII letters, digits, _ . or -")
+    if type(plugin.revision) is not int or not 1 <= plugin.revision <= MAX_REVISION:
+        raise ModelError(f"the revision of {plugin.name} is not an integer from 1 to {MAX_REVISION}")
+    return plugin
+
+
+def _source_hash(plugin: type[Plugin]) -> str:
+    file = getattr(sys.modules.get(plugin.__module__), "__file__", None)
+    return hashlib.sha256(Path(file).read_bytes()).hexdigest()[:8] if file else ""

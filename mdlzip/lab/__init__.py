@@ -1,0 +1,1 @@
+"""Measurements on real streams, returned as typed records."""

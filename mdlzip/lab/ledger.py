@@ -1,0 +1,132 @@
+"""The ledger: where every bit of an archive went. docs/report.md defines each figure."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+from mdlzip import registry
+from mdlzip.archive.frames import Source
+from mdlzip.archive.meter import Meter
+from mdlzip.archive.workers import Resources
+from mdlzip.archive.writer import Settings, Writer, Written
+from mdlzip.errors import blaming
+from mdlzip.model import Hindsight, IdealKind, ReferenceClass
+from mdlzip.registry import Method
+
+
+@dataclass(frozen=True)
+class Report:
+    """Sums over the blocks of one archive. None is unknown.
+
+    file_bits = model_bits + coder_overhead_bits + container_bits - stored_saving_bits
+    """
+
+    bytes: int
+    blocks: int
+    stored_blocks: int
+    model: str
+    against: str
+    file_bits: int
+    container_bits: int
+    stored_saving_bits: int | None
+    coder_overhead_bits: float | None
+    model_bits: float
+    parameter_bits: float | None
+    best_in_class_bits: float
+    regret_bits: float
+    ideal_regret_bits: float | None
+    ideal_kind: IdealKind
+    asymptotic_regret_bits: float | None
+    impossible_at: int | None
+    """The first offset whose byte the model gave probability zero. Then `model_bits` is infinite."""
+
+    @property
+    def bits_per_byte(self) -> float | None:
+        return self.file_bits / self.bytes if self.bytes else None
+
+
+class Ledger:
+    """Give `observe` to a Writer, and `add` each block that it writes."""
+
+    def __init__(self, against: str | None) -> None:
+        if against is not None:
+            registry.create(ReferenceClass, against)  # Fail now, and not after a block has been coded.
+        self._against = against
+        self._waiting: dict[int, tuple[str, Hindsight]] = {}
+        self._counts: Counter[str] = Counter()
+        self._bits = dict.fromkeys(("data", "parameters", "best", "ideal", "asymptotic"), 0.0)
+        self._models: dict[str, None] = {}
+        self._classes: dict[str, None] = {}
+        self._ideal_kinds: set[IdealKind] = set()
+        self._impossible_at: int | None = None
+
+    def observe(self, method: Method, block: bytes, offset: int) -> None:
+        name = self._against or method.model.natural_class()
+        reference = registry.create(ReferenceClass, name)
+        with blaming(f"class {reference.name} failed"):
+            hindsight = reference.hindsight(block)
+        self._waiting[offset] = name, hindsight if method.model.universal else Hindsight(hindsight.best_bits)
+
+    def add(self, written: Written) -> None:
+        header, encoded = written.frame.header, written.encoded
+        name, hindsight = self._waiting.pop(header.offset)
+        self._models[written.method.label] = self._classes[name] = None
+        self._ideal_kinds.add(hindsight.ideal_kind)
+        self._counts.update(
+            bytes=header.size,
+            blocks=1,
+            stored_blocks=int(not header.spec),
+            file=header.frame_size,
+            payloads=header.payload_size,
+            streams=encoded.length,
+        )
+        figures = (
+            encoded.data_bits,
+            encoded.parameter_bits,
+            hindsight.best_bits,
+            hindsight.ideal_regret_bits,
+            hindsight.asymptotic_regret_bits,
+        )
+        for key, bits in zip(self._bits, figures, strict=True):
+            self._bits[key] += math.nan if bits is None else bits  # One unknown term makes the sum unknown.
+        if self._impossible_at is None:
+            self._impossible_at = encoded.impossible_at
+
+    def report(self) -> Report:
+        counts, bits = self._counts, self._bits
+        is_finite = self._impossible_at is None
+        model_bits = bits["data"] + bits["parameters"] if is_finite else math.inf
+        ideal_kind = next(iter(self._ideal_kinds)) if len(self._ideal_kinds) == 1 else "none"
+        return Report(
+            bytes=counts["bytes"],
+            blocks=counts["blocks"],
+            stored_blocks=counts["stored_blocks"],
+            model=" + ".join(self._models),
+            against=" + ".join(self._classes),
+            file_bits=8 * counts["file"],
+            container_bits=8 * (counts["file"] - counts["payloads"]),
+            stored_saving_bits=8 * (counts["streams"] - counts["payloads"]) if is_finite else None,
+            coder_overhead_bits=8 * counts["streams"] - model_bits if is_finite else None,
+            model_bits=model_bits,
+            parameter_bits=bits["parameters"] if is_finite else None,
+            best_in_class_bits=bits["best"],
+            regret_bits=model_bits - bits["best"],
+            ideal_regret_bits=None if ideal_kind == "none" else _known(bits["ideal"]),
+            ideal_kind=ideal_kind,
+            asymptotic_regret_bits=_known(bits["asymptotic"]),
+            impossible_at=self._impossible_at,
+        )
+
+
+def measure(
+    source: Source, settings: Settings, resources: Resources, against: str | None, meter: Meter
+) -> Report:
+    """Compress a stream, keeping nothing but the accounts."""
+    ledger = Ledger(against)
+    for written in Writer(settings, resources, meter, ledger.observe).write(source):
+        ledger.add(written)
+    return ledger.report()
+
+
+def _known(bits: float) -> float | None:
+    return None if math.isnan(bits) else bits

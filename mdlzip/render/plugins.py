@@ -1,0 +1,43 @@
+"""What `mdlzip models` prints."""
+
+import inspect
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from mdlzip.discovery import Entry
+from mdlzip.model import Model, SequentialModel
+from mdlzip.render.text import printable
+
+_HEADINGS = {
+    "model": "Models: -m NAME, or -m NAME:KEY=VALUE,...",
+    "filter": "Filters: -m FILTER/MODEL",
+    "planner": "Planners: --planner NAME",
+    "class": "Reference classes: --against NAME",
+}
+
+
+def catalogue(entries: list[Entry]) -> Iterator[RenderableType]:
+    for number, (kind, heading) in enumerate(_HEADINGS.items()):
+        yield Text("\n" * bool(number) + heading, "bold underline")
+        for entry in entries:
+            if entry.plugin.kind == kind:
+                yield from _entry(entry)
+
+
+def _entry(entry: Entry) -> Iterator[RenderableType]:
+    plugin = entry.plugin
+    facts = [f"revision {plugin.revision}", f"from {entry.origin}" if entry.origin else "built in"]
+    if issubclass(plugin, SequentialModel):
+        facts.append("can be stepped")
+    elif issubclass(plugin, Model) and plugin.fit is not Model.fit:
+        facts.append("sends parameters")
+    yield Text.assemble("\n  ", (plugin.name, "bold"), (printable(f"  ({', '.join(facts)})"), "dim"))
+    lines = inspect.cleandoc(plugin.__doc__ or "").splitlines()[:1]
+    lines += [
+        f"{key}={option.default}: {option.help}; {option.allowed}" for key, option in plugin.options().items()
+    ]
+    for line in lines:
+        yield Padding.indent(Text(printable(line)), 6)

@@ -1,0 +1,19 @@
+"""Small pieces of text."""
+
+
+def printable(text: str) -> str:
+    """Text that is safe on a terminal: control characters and bytes that are not UTF-8 are escaped."""
+    return "".join(character if character.isprintable() else _escaped(character) for character in text)
+
+
+def _escaped(character: str) -> str:
+    is_raw_byte = 0xDC80 <= ord(character) <= 0xDCFF  # How Python carries a file name's undecodable bytes.
+    return f"\\x{ord(character) & 0xFF:02x}" if is_raw_byte else ascii(character)[1:-1]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def ratio(compressed: int, original: int) -> str:
+    return f"{compressed / original:.3f}" if original else "-"
