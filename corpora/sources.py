@@ -1,0 +1,103 @@
+"""Seeded sources of data, one for each kind that mdlzip treats differently.
+
+`python corpora/sources.py` rewrites the sample files beside this one.
+"""
+
+import itertools
+import math
+import random
+import struct
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+Source = Callable[[random.Random], Iterator[bytes]]
+
+
+def loaded_die(rng: random.Random) -> Iterator[bytes]:
+    """Independent digits 1 to 6: six has probability 1/2, and the others 1/10."""
+    while True:
+        yield bytes(rng.choices(b"123456", [1, 1, 1, 1, 1, 5], k=64))
+
+
+def weather(rng: random.Random) -> Iterator[bytes]:
+    """A Markov chain of order 1 over s, c and r, which keeps its state with probability 0.9."""
+    state = b"s"
+    while True:
+        if rng.random() >= 0.9:
+            state = rng.choice([other for other in (b"s", b"c", b"r") if other != state])
+        yield state
+
+
+def prose(rng: random.Random) -> Iterator[bytes]:
+    """Sentences of made-up words with Zipf's frequencies."""
+    syllables = [consonant + vowel for consonant in "bcdfghklmnprstvw" for vowel in "aeiou"]
+    words = ["".join(rng.choices(syllables, k=rng.randint(1, 3))) for _ in range(600)]
+    weights = list(itertools.accumulate(1 / rank for rank in range(1, len(words) + 1)))
+    while True:
+        sentence = " ".join(rng.choices(words, cum_weights=weights, k=rng.randint(3, 12)))
+        yield (sentence.capitalize() + rng.choice([". ", ".\n", ", "])).encode()
+
+
+def log(rng: random.Random) -> Iterator[bytes]:
+    """Comma-separated records of requests."""
+    for request in itertools.count(1000):
+        path = f"/{rng.choice(['api', 'static', 'shop'])}/{rng.choice(['cart', 'item', 'list'])}"
+        yield f'{request},"GET {path}?id={rng.randrange(50)}",{rng.choice([200, 200, 404])},[ok]\n'.encode()
+
+
+def dna(rng: random.Random) -> Iterator[bytes]:
+    """Lines of 60 bases."""
+    while True:
+        yield bytes(rng.choices(b"ACGT", [3, 2, 2, 3], k=60)) + b"\n"
+
+
+def machine_code(rng: random.Random) -> Iterator[bytes]:
+    """A few x86 instructions, and relative calls to a few places."""
+    instructions = [b"\x55", b"\x48\x89\xe5", b"\x8b\x45\x08", b"\x83\xc4\x10", b"\x5d\xc3", b"\x6a\x01"]
+    targets = [rng.randrange(1 << 18) for _ in range(20)]
+    position = 0
+    while True:
+        code = b"".join(rng.choices(instructions, k=rng.randint(1, 6))) + b"\xe8"
+        position += len(code) + 4
+        yield code + struct.pack("<i", rng.choice(targets) - position)
+
+
+def samples(rng: random.Random) -> Iterator[bytes]:
+    """A noisy tone, in 16-bit samples."""
+    for time in itertools.count():
+        yield struct.pack("<h", round(3000 * math.sin(time / 41.3) + rng.gauss(0, 20)))
+
+
+def table(rng: random.Random) -> Iterator[bytes]:
+    """Records of 23 bytes, each with a few small changes from the last."""
+    record = bytearray(rng.randbytes(23))
+    while True:
+        for column in rng.choices(range(len(record)), k=8):
+            record[column] = (record[column] + rng.choice([-1, 1])) % 256
+        yield bytes(record)
+
+
+def binary(rng: random.Random) -> Iterator[bytes]:
+    """Binary strings of many lengths, drawn again and again from a pool."""
+    pool = [rng.randbytes(rng.randint(2, 30)) for _ in range(100)]
+    while True:
+        yield rng.choice(pool) + bytes([rng.randrange(8)])
+
+
+def noise(rng: random.Random) -> Iterator[bytes]:
+    """Uniform bytes, which nothing compresses."""
+    while True:
+        yield rng.randbytes(4096)
+
+
+def draw(source: Source, size: int, seed: int = 0) -> bytes:
+    data = bytearray()
+    pieces = source(random.Random(seed))
+    while len(data) < size:
+        data += next(pieces)
+    return bytes(data[:size])
+
+
+if __name__ == "__main__":
+    for name, source in (("loaded-die.txt", loaded_die), ("weather.txt", weather)):
+        Path(__file__).with_name(name).write_bytes(draw(source, 10_000))
