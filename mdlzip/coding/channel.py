@@ -8,8 +8,9 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from mdlzip.coding.byte_finder import ByteFinder
 from mdlzip.coding.coder import CERTAIN, MAX_TOTAL, TREE_BITS, RangeCoder
-from mdlzip.coding.count_tree import TREE_SIZE, tree_build, tree_find, tree_start, tree_total, tree_weight
+from mdlzip.coding.count_tree import TREE_SIZE, tree_build, tree_start, tree_total, tree_weight
 from mdlzip.errors import ModelError
 from mdlzip.jit.primitives import (
     Lanes,
@@ -74,6 +75,7 @@ class Channel:
         self._quantised = zeros(256, "q")
         self._scratch_tree = zeros(TREE_SIZE, "q")
         self._nibble_tree = zeros(16, "i")
+        self._finder = ByteFinder()
         self._measuring = False
         self._data_cost = Tally()
         self._parameter_cost = Tally()
@@ -200,7 +202,7 @@ class Channel:
         total = tree_total(tree)
         if not 0 < total <= MAX_TOTAL:
             raise ModelError("the total of a count tree is not from 1 to 2**50")
-        byte = tree_find(tree, self._coder.target(total)) if self._coder.decoding else self._peek(at)
+        byte = self._finder.find(tree, self._coder) if self._coder.decoding else self._peek(at)
         start, weight = tree_start(tree, byte), tree_weight(tree, byte)
         if weight == 0:
             raise ImpossibleSymbol("it gave probability zero to the symbol that came")

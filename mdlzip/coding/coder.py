@@ -57,10 +57,19 @@ class RangeCoder:
         lower = self._boundary(start, scale)
         self._keep(lower, self._boundary(stop, scale) - lower, self.decoding)
 
+    def place(self) -> float:
+        """Decoding: roughly where the stream's number lies in the interval, from 0 to 1."""
+        return float(self._low) / float(self._width)
+
+    def points_into(self, start: int, stop: int, total: int) -> bool:
+        """Decoding: whether the symbol that owns [start, stop) comes next."""
+        scale = float(self._width) / float(total)
+        return self._boundary(start, scale) <= self._low < self._boundary(stop, scale)
+
     def target(self, total: int) -> int:
         """Decoding: the point of [0, total) whose symbol comes next."""
         scale = float(self._width) / float(total)
-        point = min(int(float(self._low) / scale), total - 1)
+        point = min(int(self.place() * float(total)), total - 1)
         # The quotient was rounded, so it can be a step off.
         while self._boundary(point, scale) > self._low:
             point -= 1

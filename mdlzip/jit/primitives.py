@@ -44,6 +44,17 @@ def prefetch(table: Table, index: int) -> None:
     """Hint that `table[index]` is needed soon."""
 
 
+def row_add(row: Table, first: int, amount: int) -> None:
+    """Add to the entries from `first` on, in a table of 16 int64."""
+    for column in range(first, LANES):
+        row[column] += amount
+
+
+def row_rank(row: Table, value: int) -> int:
+    """How many of a table's 16 int64 entries are at most this value."""
+    return sum(row[column] <= value for column in range(LANES))
+
+
 def load(table: Table, start: int) -> Lanes:
     """16 entries of a table: float32 lanes from floats, int32 lanes from integers."""
     import numpy as np

@@ -47,8 +47,11 @@ def as_lanes(context: Any, builder: Any, value: Any, value_type: Any, lanes: Lan
     """The value itself, or a number copied into every lane."""
     if isinstance(value_type, LanesType):
         return value
-    number = context.cast(builder, value, value_type, lanes.number)
-    first = builder.insert_element(lanes.vector(ir.Undefined), number, ir.IntType(32)(0))
+    return broadcast(builder, context.cast(builder, value, value_type, lanes.number))
+
+
+def broadcast(builder: Any, number: Any) -> Any:
+    first = builder.insert_element(ir.VectorType(number.type, LANES)(ir.Undefined), number, ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, INTEGERS.vector(None))
 
 

@@ -10,7 +10,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from mdlzip.jit.native.lanes import FLOATS, INTEGERS, LanesType, as_lanes
+from mdlzip.jit.native.lanes import FLOATS, INTEGERS, LanesType, as_lanes, broadcast
 from mdlzip.jit.native.tables import entries, make_table
 from mdlzip.jit.primitives import LANES
 
@@ -54,7 +54,8 @@ def window(typing: Any, table: Any, start: Any, length: Any) -> Any:
 @intrinsic
 def prefetch(typing: Any, table: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = builder.bitcast(entries(context, builder, table, *values, _I64(1)), cgutils.voidptr_t)
+        entry = entries(context, builder, table, values[0], values[1], _I64(1))
+        address = builder.bitcast(entry, cgutils.voidptr_t)
         hint_type = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
         hint = cgutils.get_or_insert_function(builder.module, hint_type, "llvm.prefetch.p0")
         for_writing, all_cache_levels, data_cache = _I32(1), _I32(3), _I32(1)
@@ -67,6 +68,33 @@ def _vector_at(context: Any, builder: Any, table: Any, values: Any) -> tuple[Any
     vector = ir.VectorType(context.get_data_type(table.entry), LANES)
     first = entries(context, builder, table, values[0], values[1], _I64(LANES))
     return builder.bitcast(first, vector.as_pointer()), vector
+
+
+@intrinsic
+def row_add(typing: Any, row: Any, first: Any, amount: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pointer, vector = _vector_at(context, builder, row, [values[0], _I64(0)])
+        first, amount = (broadcast(builder, value) for value in values[1:])
+        amounts = builder.select(
+            builder.icmp_signed(">=", vector(list(range(LANES))), first), amount, vector(None)
+        )
+        builder.store(builder.add(builder.load(pointer, align=1, typ=vector), amounts), pointer, align=1)
+
+    return (types.none(row, _INT, _INT), emit) if row.entry == _INT and not row.readonly else None
+
+
+@intrinsic
+def row_rank(typing: Any, row: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pointer, vector = _vector_at(context, builder, row, [values[0], _I64(0)])
+        totals = builder.load(pointer, align=1, typ=vector)
+        return _count_true(builder, builder.icmp_signed("<=", totals, broadcast(builder, values[1])))
+
+    return (_INT(row, _INT), emit) if row.entry == _INT else None
+
+
+def _count_true(builder: Any, flags: Any) -> Any:
+    return builder.zext(builder.ctpop(builder.bitcast(flags, ir.IntType(LANES))), _I64)
 
 
 def _lanes_of(table: Any) -> LanesType:
@@ -151,8 +179,7 @@ def lookup(typing: Any, choices: Any, indexes: Any) -> Any:
 @intrinsic
 def count_nonzero(typing: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        flags = builder.bitcast(_is_set(builder, values[0]), ir.IntType(LANES))
-        return builder.zext(builder.ctpop(flags), _I64)
+        return _count_true(builder, _is_set(builder, values[0]))
 
     return _INT(INTEGERS), emit
 

@@ -51,4 +51,4 @@ def _exact_weight(count: int) -> int:
 
 def _series_weight(count: int) -> int:
     """k + 1/2 - 1/24k + 1/48k**2, which is k + 1/2 - 1/(24k + 12) to within the rounding."""
-    return count * _ONE + _ONE // 2 - int(_ONE / (24.0 * count + 12.0) + 0.5)
+    return count * _ONE + _ONE // 2 - (_ONE + 12 * count + 6) // (24 * count + 12)
