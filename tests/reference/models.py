@@ -1,0 +1,99 @@
+"""The page's "Models" section, but for `mix`, which it does not define."""
+
+from collections import Counter, defaultdict
+from functools import cache, partial
+from math import ceil, floor, pi, sqrt
+
+from .errors import Unsupported, require
+from .spec import is_built_in
+
+
+def context_of(block, order):
+    """The context of the byte that comes after `block`."""
+    return bytes(block[max(0, len(block) - order) :]).rjust(order, b"\0")
+
+
+def kt_weight(k):
+    return 2 * k + 1
+
+
+@cache
+def snml_weight(k):
+    if k < 64:
+        return (2**20 * 10**18 * (k + 1) ** (k + 1) // (2718281828459045235 * k**k) + 1) // 2
+    return k * 2**19 + 2**18 - floor(524288.0 / (24.0 * float(k) + 12.0) + 0.5)
+
+
+def counting_model(weight, decoder, size, order):
+    counts = defaultdict(Counter)
+    block = bytearray()
+    for _ in range(size):
+        seen = counts[context_of(block, order)]
+        weights = [weight(0)] * 256
+        for byte, count in seen.items():
+            weights[byte] = weight(count)
+        byte = decoder.weighted(weights)
+        seen[byte] += 1
+        block.append(byte)
+    return bytes(block)
+
+
+def sine(x):
+    f = 1.0
+    for t in range(20, 0, -2):
+        f = 1.0 - x * x / float(t * (t + 1)) * f
+    return x * f
+
+
+def read_visits(decoder, size, order):
+    if order == 0:
+        return float(size)
+    return 1.5 * 2 ** decoder.parameter(size.bit_length())
+
+
+def read_theta(decoder, expected):
+    points = max(1, ceil(pi * sqrt(expected) / 2.0))
+    j = decoder.parameter(points)
+    s = sine(pi * (float(j) + 0.5) / float(2 * points))
+    return s * s
+
+
+def two_part_byte(decoder, visits, thetas):
+    expected = visits
+    prefix = ""
+    for _ in range(8):
+        if prefix not in thetas:
+            thetas[prefix] = read_theta(decoder, expected)
+        theta = thetas[prefix]
+        bit = decoder.bit(theta)
+        expected *= theta if bit == 1 else 1.0 - theta
+        prefix += str(bit)
+    return int(prefix, 2)
+
+
+def two_part(decoder, size, order):
+    visits = {}
+    thetas = defaultdict(dict)
+    block = bytearray()
+    for _ in range(size):
+        context = context_of(block, order)
+        if context not in visits:
+            visits[context] = read_visits(decoder, size, order)
+        block.append(two_part_byte(decoder, visits[context], thetas[context]))
+    return bytes(block)
+
+
+MODELS = {
+    "kt": partial(counting_model, kt_weight),
+    "snml": partial(counting_model, snml_weight),
+    "two-part": two_part,
+}
+
+
+def find_model(stage):
+    """A function from a decoder and the filtered size to that many bytes."""
+    if not is_built_in(stage, MODELS) or stage.options.keys() - {"order"}:
+        raise Unsupported(f"no such model: {stage}")
+    order = stage.options.get("order", "0")
+    require(order in list("012345678"), "the order is not a digit from 0 to 8")
+    return partial(MODELS[stage.name], order=int(order))
