@@ -57,7 +57,8 @@ class Tally:
 class Channel:
     """One block on its way through the coder.
 
-    `size` is its length in bytes. `history` holds what has been revealed, and zeros elsewhere.
+    `size` is its length in bytes, and `segments` how many pieces it is cut into.
+    `history` holds what has been revealed, and zeros elsewhere.
     """
 
     def __init__(self, size: int, coder: RangeCoder, source: bytes, parameters: Sequence[int]) -> None:
@@ -68,7 +69,7 @@ class Channel:
         self._source = memoryview(source).toreadonly()
         self._parameters = parameters if isinstance(parameters, memoryview) else table_of(parameters, "q")
         self._parameters_sent = 0
-        self._segments = 1
+        self.segments = 1
         self._next_bit = table_of([0] * MAX_SEGMENTS, "q")
         self._end_bit = table_of([8 * size] + [0] * (MAX_SEGMENTS - 1), "q")
         self._last_bit = 0
@@ -82,16 +83,20 @@ class Channel:
 
     def cut(self, segments: int) -> None:
         """Split the block into near-equal segments, each revealed in order. Call it before any symbol."""
-        if not 1 <= segments <= MAX_SEGMENTS or self._segments != 1 or self._next_bit[0] != 0:
+        if not 1 <= segments <= MAX_SEGMENTS or self.segments != 1 or self._next_bit[0] != 0:
             raise ModelError("a block is cut once, before its first symbol, into 1 to 8 segments")
-        self._segments = segments
+        self.segments = segments
         for segment in range(segments):
             self._next_bit[segment] = 8 * self.segment_start(segment)
             self._end_bit[segment] = 8 * self.segment_start(segment + 1)
 
     def segment_start(self, segment: int) -> int:
         """The offset where a segment starts, and the one before it ends."""
-        return segment * self.size // self._segments
+        return segment * self.size // self.segments
+
+    def position(self, segment: int = 0) -> int:
+        """The offset of the segment's next byte."""
+        return self._next_bit[segment] >> 3
 
     def byte(self, weights: Any, segment: int = 0) -> int:
         """The next byte, from 256 non-negative weights of any scale."""
@@ -122,7 +127,7 @@ class Channel:
         `ones` is a binary tree of probabilities that a bit of the answer is 1, none within 2**-24 of 0 or 1.
         Lane 1 is the root, and lane n has the children 2n and 2n + 1. Lane 0 is unused, but must be valid.
         """
-        at = self._position(segment, 8)
+        at = self._next(segment, 8)
         if count_nonzero(float_bits(at_most(at_least(ones, _FLOOR), 1.0 - _FLOOR)) ^ float_bits(ones)):
             raise ModelError("a probability is NaN, or within 2**-24 of 0 or 1")
         store(self._nibble_tree, 0, to_int(ones * _TREE_CERTAIN))
@@ -133,7 +138,7 @@ class Channel:
 
     def guess(self, byte: int, probability: float, segment: int = 0) -> bool:
         """Whether the next byte is this one, from the probability that it is. If so, `settle` it."""
-        return self._decide(probability, self._peek(self._position(segment, 8)) == byte)
+        return self._decide(probability, self._peek(self._next(segment, 8)) == byte)
 
     def settle(self, byte: int, segment: int = 0) -> None:
         """Move past the next byte, which the answers so far have shown to be this one. It costs nothing."""
@@ -159,9 +164,9 @@ class Channel:
         self._parameter_cost.pay(1.0 / choices)
         return value
 
-    def _position(self, segment: int, bits: int) -> int:
+    def _next(self, segment: int, bits: int) -> int:
         """Where the segment's next symbol starts, in bits."""
-        if not 0 <= segment < self._segments:
+        if not 0 <= segment < self.segments:
             raise ModelError("there is no such segment")
         at = self._last_bit = self._next_bit[segment]
         if at >= self._end_bit[segment]:
@@ -171,7 +176,7 @@ class Channel:
         return at
 
     def _claim(self, segment: int, bits: int) -> int:
-        at = self._position(segment, bits)
+        at = self._next(segment, bits)
         self._next_bit[segment] = at + bits
         return at
 

@@ -19,9 +19,10 @@ def kt_weight(k):
 
 @cache
 def snml_weight(k):
+    s, e = 375624, 1021052
     if k < 64:
-        return (2**20 * 10**18 * (k + 1) ** (k + 1) // (2718281828459045235 * k**k) + 1) // 2
-    return k * 2**19 + 2**18 - floor(524288.0 / (24.0 * float(k) + 12.0) + 0.5)
+        return (2 * s * (k + 1) ** (k + 1) // k**k + 1) // 2
+    return k * e + e // 2 - (e + 12 * k + 6) // (24 * k + 12)
 
 
 def counting_model(weight, decoder, size, order):

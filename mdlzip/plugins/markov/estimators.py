@@ -23,16 +23,17 @@ class KTEstimator:
         return 2
 
 
-_FRACTION_BITS = 19  # The most for which the weights of a 1 GiB block still fit a count tree.
-_ONE = 1 << _FRACTION_BITS
-_E_NUMERATOR, _E_DENOMINATOR = 2718281828459045235, 10**18
+# The fixed-point scale. It makes the first four weights exact, since high orders use little else, and
+# rounds the rest unusually well. The weights of a 1 GiB block still fit a count tree.
+_ONE = 375_624
+_E = 1_021_052
 _TABULATED = 64
 
 
 class SNMLEstimator:
-    """(k + 1)**(k + 1) / k**k for count k, divided by e and in fixed point.
+    """(k + 1)**(k + 1) / k**k for count k, in fixed point.
 
-    That quotient lies between k and k + 1, so a weight's whole part is its count.
+    That lies between ek and e(k + 1), so a weight tells its own count.
     """
 
     def __init__(self) -> None:
@@ -40,15 +41,15 @@ class SNMLEstimator:
         self.unseen = self._exact[0]
 
     def increment(self, weight: int) -> int:
-        count = (weight >> _FRACTION_BITS) + 1
+        count = weight // _E + 1
         return (self._exact[count] if count < _TABULATED else _series_weight(count)) - weight
 
 
 def _exact_weight(count: int) -> int:
-    doubled = 2 * _ONE * _E_DENOMINATOR * (count + 1) ** (count + 1) // (_E_NUMERATOR * count**count)
+    doubled = 2 * _ONE * (count + 1) ** (count + 1) // count**count
     return (doubled + 1) // 2
 
 
 def _series_weight(count: int) -> int:
-    """k + 1/2 - 1/24k + 1/48k**2, which is k + 1/2 - 1/(24k + 12) to within the rounding."""
-    return count * _ONE + _ONE // 2 - (_ONE + 12 * count + 6) // (24 * count + 12)
+    """e(k + 1/2 - 1/(24k + 12)), which is right to within the rounding."""
+    return count * _E + _E // 2 - (_E + 12 * count + 6) // (24 * count + 12)

@@ -17,10 +17,9 @@ def best_index(zeros: int, ones: int, size: int) -> int:
     place = math.asin(math.sqrt(ones / (zeros + ones))) * 2 * size / math.pi - 0.5
     below = max(0, min(int(place), size - 1))
     above = min(below + 1, size - 1)
-    is_above_better = _cost(zeros, ones, grid_point(above, size)) < _cost(
-        zeros, ones, grid_point(below, size)
-    )
-    return above if is_above_better else below
+    gain = _cost(zeros, ones, grid_point(below, size)) - _cost(zeros, ones, grid_point(above, size))
+    # Equal counts tie two mirrored points, and libm's last digit should not be what decides.
+    return above if gain > 1e-12 * (zeros + ones) else below
 
 
 def _cost(zeros: int, ones: int, one: float) -> float:

@@ -135,13 +135,13 @@ class Engine:
             self._accept(segment, channel.history[segment.match.source], channel)
 
     def _accept(self, segment: Segment, byte: int, channel: Channel) -> None:
-        match, history = segment.match, channel.history
+        match = segment.match
         channel.settle(byte, segment.number)
         self._contexts.advance(segment.past, byte)
-        match.advance(byte, history)
-        self._short_finder.offer(match.short, match, byte, segment.past.position, history)
+        match.advance(byte, channel.history)
+        self._short_finder.offer(match.short, match, byte, channel, segment.number)
         if self._long_finder.length:
-            self._long_finder.offer(match.long, match, byte, segment.past.position, history)
+            self._long_finder.offer(match.long, match, byte, channel, segment.number)
 
     def _take_shortcut(self, segment: Segment, channel: Channel) -> bool:
         """If the match is safe enough, ask whether it is right, and return whether it was."""

@@ -3,68 +3,163 @@
 The values come from benchmarks/tune.py.
 """
 
-from mdlzip.plugins.mix.recipe import ALL, Context, Recipe, order
+from mdlzip.plugins.mix.recipe import ALL, Context, Rates, Recipe, order
+
+_TEXT = Recipe(
+    contexts=(
+        order(3),
+        order(6),
+        Context(recent=0xFF, word=ALL),
+        Context(word=ALL, last_word=ALL),
+        Context(match=0x7FFF, shape=0xFFFF),
+        Context(recent=0xFF, field=0xFFFF),
+        Context(recent=0xFF, shape=ALL),
+    ),
+    match_lengths=(9, 16),
+    nodes_told_apart=18,
+    rates=Rates(
+        shared_floor=0.003,
+        shared_boost=0.034,
+        shared_decay=0.00012,
+        own_floor=0.0017,
+        own_boost=0.024,
+        first_weight=2.1,
+        match_input=2.4,
+        bias_input=1.7,
+        confidence=0.21,
+        inheritance=0.16,
+        inertia=1.4,
+        inertia_slope=0.35,
+        inertia_tail=0.073,
+        shortcut_first_risk=0.2,
+    ),
+)
+
+_PROSE = Recipe(
+    contexts=(
+        order(2),
+        order(4),
+        order(6),
+        Context(recent=0xFF, word=ALL),
+        Context(word=ALL, last_word=ALL),
+        Context(recent=0xFF, line=0xFF00),
+    ),
+    match_lengths=(9,),
+    certain_counts=4,
+    nodes_told_apart=18,
+    rates=Rates(
+        shared_floor=0.0017,
+        shared_boost=0.024,
+        own_boost=0.014,
+        first_weight=1.8,
+        match_input=2.8,
+        bias_input=1.7,
+        inheritance=0.39,
+        inertia_tail=0.12,
+        shortcut_first_risk=0.17,
+    ),
+)
+
+_BINARY = Recipe(
+    contexts=(
+        order(1),
+        order(2),
+        order(3),
+        order(6),
+        Context(recent=0xFF000000, older=0xFF000000),
+        Context(shape=ALL),
+        Context(word=ALL),
+    ),
+    match_lengths=(7,),
+    nodes_told_apart=18,
+    rates=Rates(
+        shared_floor=0.0035,
+        shared_boost=0.024,
+        shared_decay=5e-05,
+        own_floor=0.0035,
+        first_weight=1.3,
+        match_input=5.8,
+        bias_input=2.0,
+        inheritance=0.23,
+        inertia=1.4,
+        inertia_slope=0.21,
+        inertia_tail=0.022,
+        shortcut_first_risk=0.12,
+    ),
+)
+
+_X86 = Recipe(
+    contexts=(
+        order(1),
+        order(2),
+        Context(recent=0xFFFF00),
+        Context(match=0x7FFF),
+        Context(recent=0xFFFF0000),
+        order(6),
+        Context(recent=0xF0F0F0FF),
+    ),
+    match_lengths=(8,),
+    nodes_told_apart=18,
+    rates=Rates(
+        shared_floor=0.0017,
+        shared_boost=0.041,
+        own_boost=0.02,
+        first_weight=2.1,
+        match_input=3.4,
+        bias_input=1.2,
+        inheritance=0.23,
+        first_step=0.7,
+        inertia=1.7,
+        inertia_slope=0.35,
+        inertia_tail=0.031,
+        shortcut_first_risk=0.17,
+    ),
+)
+
+_TABLE = Recipe(
+    contexts=(
+        order(2),
+        order(4),
+        Context(recent=0xFF, column=ALL),
+        Context(above=0xFF, column=ALL),
+        Context(recent=0xFF, above=0xFFFF),
+    ),
+    match_lengths=(6,),
+    columns_told_apart=4,
+    rates=Rates(),
+)
+
+_SAMPLES = Recipe(
+    contexts=(
+        Context(recent=0xFF, column=ALL),
+        Context(above=0xFF, column=ALL),
+        Context(above=0xFFFF, column=ALL),
+        Context(recent=0xFF, above=0xF000F0FF, column=ALL),
+    ),
+    match_lengths=(8,),
+    certain_counts=3,
+    columns_told_apart=4,
+    rates=Rates(
+        shared_floor=0.0083, shared_boost=0.041, match_input=1.2, bias_input=1.2, first_step=0.5, inertia=1.7
+    ),
+)
+
+_DNA = Recipe(
+    contexts=(
+        order(3),
+        order(6),
+        Context(line=0xFFFF),
+    ),
+    match_lengths=(13,),
+    rates=Rates(),
+)
 
 RECIPES = {
-    "text": Recipe(
-        (
-            order(1),
-            order(2),
-            order(3),
-            order(4),
-            order(6),
-            Context(word=ALL, recent=0xFF),
-            Context(word=ALL, last_word=ALL),
-        ),
-        (6, 13),
-    ),
-    "prose": Recipe(
-        (
-            order(2),
-            order(3),
-            order(4),
-            order(6),
-            Context(word=ALL, recent=0xFF),
-            Context(word=ALL, last_word=ALL),
-        ),
-        (9,),
-    ),
-    "binary": Recipe(
-        (order(1), order(2), order(3), order(4), order(6), Context(recent=0xFFFF00), Context(match=0x7FFF)),
-        (5,),
-    ),
-    "x86": Recipe(
-        (
-            order(1),
-            order(2),
-            order(3),
-            order(4),
-            Context(followers=0xFFFF0000, recent=0xFF),
-            Context(recent=0xFFFF00),
-            Context(match=0x7FFF),
-        ),
-        (6,),
-    ),
-    "table": Recipe(
-        (
-            order(2),
-            order(4),
-            Context(column=ALL, recent=0xFF),
-            Context(column=ALL, above=0xFF),
-            Context(above=0xFFFF, recent=0xFF),
-        ),
-        (6,),
-        columns_told_apart=4,
-    ),
-    "samples": Recipe(
-        (
-            order(2),
-            Context(column=ALL, recent=0xFF),
-            Context(column=ALL, above=0xFF),
-            Context(above=0xFFFF, recent=0xFF),
-        ),
-        (8,),
-        columns_told_apart=4,
-    ),
-    "dna": Recipe((order(3), order(6), Context(line=0xFFFF)), (13,)),
+    "text": _TEXT,
+    "prose": _PROSE,
+    "binary": _BINARY,
+    "x86": _X86,
+    "table": _TABLE,
+    "samples": _SAMPLES,
+    "dna": _DNA,
 }
