@@ -78,3 +78,11 @@ def test_the_x86_filter_makes_calls_to_one_place_alike():
     calls = b"".join(b"\xe8" + (7 - 5 * n).to_bytes(4, "little", signed=True) for n in range(4))
     filtered = X86().forward(calls)
     assert filtered == filtered[:5] * 4
+
+
+@pytest.mark.parametrize("copies", [2, 3, 4, 5])
+def test_copies_cost_next_to_nothing_however_they_line_up_with_the_segments(copies):
+    once = sources.draw(sources.noise, 600_000)
+    archive = mdlzip.compress(once * copies)
+    assert len(archive) < 1.03 * len(once)
+    assert mdlzip.decompress(archive) == once * copies

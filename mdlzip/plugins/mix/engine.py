@@ -24,8 +24,10 @@ from mdlzip.plugins.mix.mixer import Mixer, Mixture
 from mdlzip.plugins.mix.recipe import Recipe
 from mdlzip.plugins.mix.shortcut import Shortcut
 from mdlzip.plugins.mix.slots import Probe, Slots
+from mdlzip.plugins.mix.turns import Turns
 
 SEGMENTS = 4
+_BETWEEN_BYTES, _CHOOSING, _FINISHED = range(3)
 _ROOT = 0
 _NO_ENTRY = -1
 _REFUTED = STRENGTHS
@@ -50,7 +52,8 @@ class Segment:
     def __init__(self, number: int, start: int, end: int, recipe: Recipe, stride: int) -> None:
         self.number = number
         self.end = end
-        self.live = start < end
+        self.state = _BETWEEN_BYTES if start < end else _FINISHED
+        self.has_coded = False
         self.node = _ROOT
         self.branch = 0
         self.declined_shortcut = _NO_ENTRY
@@ -72,6 +75,7 @@ class Engine:
         self._short_finder = Finder(short, size)
         self._long_finder = Finder(long, size)
         self._shortcut = Shortcut(recipe)
+        self._turns = Turns(SEGMENTS)
         self._slots = Slots(recipe, size)
         situations = recipe.nodes_told_apart * recipe.columns_told_apart * _MATCH_STATES
         self._mixer = Mixer(recipe, situations * (len(recipe.contexts) + 1))
@@ -82,8 +86,18 @@ class Engine:
             self._mixer.pace(steps)
 
     def start_byte(self, segment: Segment, channel: Channel) -> None:
-        match = segment.match.look_ahead(channel.history)
-        self._slots.aim_at_byte(segment.probe, self._contexts.hashes(segment.past, match, channel.history))
+        """Follow the match as far as it is safe, then start fetching slots for the next byte to mix."""
+        past, match, history = segment.past, segment.match, channel.history
+        while past.position < segment.end:
+            if self._turns.must_wait(segment.number, match, channel):
+                return
+            if not self._take_shortcut(segment, channel):
+                hashes = self._contexts.hashes(past, match.look_ahead(history), history)
+                self._slots.aim_at_byte(segment.probe, hashes)
+                segment.state = _CHOOSING
+                return
+            self._accept(segment, history[match.source], channel)
+        segment.state = _FINISHED
 
     def gather(self, segment: Segment) -> None:
         """Turn the slots and the match into the mixer's inputs."""
@@ -101,7 +115,7 @@ class Engine:
         self._mixer.mix(segment.mixture)
 
     def code(self, segment: Segment, channel: Channel) -> None:
-        """Code one choice, and start fetching what the next one needs."""
+        """Code one choice among 16, which leads to a byte or to another choice."""
         groups = self._tree.groups(segment.node)
         segment.branch = channel.nibble(load(segment.mixture.ones, 0), groups, segment.number)
         child = self._tree.child(segment.node, segment.branch)
@@ -128,20 +142,16 @@ class Engine:
             self._shortcut.learn(segment.declined_shortcut, byte == segment.match.expected)
             segment.declined_shortcut = _NO_ENTRY
         self._accept(segment, byte, channel)
-        while segment.past.position < segment.end:
-            if not self._take_shortcut(segment, channel):
-                self.start_byte(segment, channel)
-                return
-            self._accept(segment, channel.history[segment.match.source], channel)
+        segment.state = _BETWEEN_BYTES
 
     def _accept(self, segment: Segment, byte: int, channel: Channel) -> None:
-        match = segment.match
+        match, history = segment.match, channel.history
         channel.settle(byte, segment.number)
         self._contexts.advance(segment.past, byte)
-        match.advance(byte, channel.history)
-        self._short_finder.offer(match.short, match, byte, channel, segment.number)
+        match.advance(byte, history)
+        self._short_finder.offer(match.short, match, byte, segment.past.position, history)
         if self._long_finder.length:
-            self._long_finder.offer(match.long, match, byte, channel, segment.number)
+            self._long_finder.offer(match.long, match, byte, segment.past.position, history)
 
     def _take_shortcut(self, segment: Segment, channel: Channel) -> bool:
         """If the match is safe enough, ask whether it is right, and return whether it was."""
@@ -162,27 +172,26 @@ class Engine:
 
 @compiled_unchecked
 def run_engine(channel: Channel, engine: Engine, segments: tuple[Segment, ...]) -> None:
-    live = rounds = steps = 0
-    for segment in segments:
-        if segment.live:
-            engine.start_byte(segment, channel)
-            live += 1
-    while live:
+    rounds = steps = 0
+    is_finished = False
+    while not is_finished:
         engine.pace(rounds, steps)
         rounds += 1
-        steps += live
         for segment in segments:
-            if segment.live:
+            if segment.state == _CHOOSING:
                 engine.gather(segment)
         for segment in segments:
-            if segment.live:
+            if segment.state == _CHOOSING:
                 engine.mix(segment)
         for segment in segments:
-            if segment.live:
+            segment.has_coded = segment.state == _CHOOSING
+            if segment.has_coded:
                 engine.code(segment, channel)
+            if segment.state == _BETWEEN_BYTES:
+                engine.start_byte(segment, channel)
+        is_finished = True
         for segment in segments:
-            if segment.live:
+            if segment.has_coded:
                 engine.learn(segment)
-                if segment.past.position == segment.end:
-                    segment.live = False
-                    live -= 1
+                steps += 1
+            is_finished &= segment.state == _FINISHED

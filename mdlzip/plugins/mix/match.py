@@ -1,6 +1,6 @@
 """The match model: finds where the latest bytes occurred before, and expects what followed them there."""
 
-from mdlzip.kit import Channel, Table, pick, prefetch, wrapping_multiply, zeros
+from mdlzip.kit import Table, pick, prefetch, wrapping_multiply, zeros
 
 GOLDEN = 0x1E3779B97F4A7C15  # The golden ratio's bits, less the sign: it spreads keys into the high bits.
 STRENGTHS = 8
@@ -8,7 +8,6 @@ STRENGTHS = 8
 _STRENGTH_BY_LENGTH = bytes(sum(length >= step for step in (1, 2, 4, 8, 12, 16, 28)) for length in range(29))
 _MAX_INDEX_BITS = 21
 _VERIFIED = 32  # A candidate is compared this far back at most.
-_HEAD_START = 32
 _MISSES_ALLOWED = 8
 _FORGIVEN_AT = 16
 
@@ -69,20 +68,16 @@ class Finder:
     def memory(size: int) -> int:
         return 4 << _index_bits(size)
 
-    def offer(self, cursor: Cursor, match: Match, byte: int, channel: Channel, segment: int) -> None:
-        """Record that `byte` has just come, and replace the match if a better one is known."""
-        position, entry = channel.position(segment), self._entries[cursor.index]
+    def offer(self, cursor: Cursor, match: Match, byte: int, position: int, history: Table) -> None:
+        """Record that `byte` came just before `position`, and replace the match if a better one is known."""
+        entry = self._entries[cursor.index]
         self._entries[cursor.index] = cursor.check << self._position_bits | position
         candidate = entry & ((1 << self._position_bits) - 1)
         plausible = (entry >> self._position_bits == cursor.check) & (candidate != match.source)
-        if plausible & (match.length < self.length) and candidate < channel.size:
-            if _is_near_another_front(candidate, channel, segment):
-                # If segments in a run kept taking the entry from each other, none could follow itself.
-                self._entries[cursor.index] = entry
-            else:
-                length = _common_suffix(channel.history, candidate, position)
-                if length >= self.length:
-                    match.source, match.length, match.misses = candidate, length, 0
+        if plausible & (match.length < self.length) and candidate < len(history):
+            length = _common_suffix(history, candidate, position)
+            if length >= self.length:
+                match.source, match.length, match.misses = candidate, length, 0
         self._move(cursor, byte)
 
     def _move(self, cursor: Cursor, byte: int) -> None:
@@ -95,15 +90,6 @@ class Finder:
 
 def _index_bits(size: int) -> int:
     return min(size.bit_length() + 1, _MAX_INDEX_BITS)
-
-
-def _is_near_another_front(offset: int, channel: Channel, segment: int) -> bool:
-    """Whether a match from here would soon run into bytes that another segment has yet to reveal."""
-    for other in range(channel.segments):
-        front = channel.position(other)
-        if (other != segment) & (0 <= front - offset < _HEAD_START):
-            return front < channel.segment_start(other + 1)
-    return False
 
 
 def _common_suffix(history: Table, first_end: int, second_end: int) -> int:
