@@ -49,7 +49,7 @@ class Frame:
         self._format = "="
         self._attributes: list[tuple[object, str, type, int]] = []
         self._objects: set[int] = set()
-        self.layout = self._add(arguments)
+        self.layout = self._add(arguments, "an argument")
         self.words = ctypes.create_string_buffer(struct.pack(self._format, *self._values))
 
     def write_back(self) -> None:
@@ -58,20 +58,22 @@ class Frame:
         for owner, name, kind, index in self._attributes:
             vars(owner)[name] = kind(values[index])
 
-    def _add(self, value: Any) -> Layout:
+    def _add(self, value: Any, name: str) -> Layout:
         if isinstance(value, Constant):
             return Layout("int", 0, constant=int(value))
         if kind := _number_kind(value):
+            if kind == "int" and not -(2**63) <= int(value) < 2**63:
+                raise ModelError(f"{name} does not fit the signed 64 bits of an integer in compiled code")
             return self._add_word(kind, _NUMBER_TYPES[kind](value))
         if isinstance(value, memoryview) or hasattr(value, "__array_interface__"):
-            return self._add_array(value)
+            return self._add_array(value, name)
         if type(value) is tuple:
-            members = tuple((str(index), self._add(item)) for index, item in enumerate(value))
+            members = tuple((str(index), self._add(item, name)) for index, item in enumerate(value))
             return Layout("tuple", _words_in(members), members)
         if hasattr(value, "__dict__") and not callable(value):
             return self._add_object(value)
         raise ModelError(
-            f"compiled code cannot take a {type(value).__name__}: "
+            f"{name} is a {type(value).__name__}, but compiled code takes "
             "only numbers, arrays, and tuples and objects made of them"
         )
 
@@ -80,10 +82,10 @@ class Frame:
         self._format += "d" if kind == "float" else "q"
         return Layout(kind)
 
-    def _add_array(self, value: Any) -> Layout:
+    def _add_array(self, value: Any, name: str) -> Layout:
         view = memoryview(value)
         if not view.c_contiguous:
-            raise ModelError("compiled code needs contiguous arrays: use numpy.ascontiguousarray")
+            raise ModelError(f"{name} must be contiguous for compiled code: use numpy.ascontiguousarray")
         for word in (_address(view), *(view.shape or ())):
             self._add_word("int", word)
         kind = "table" if isinstance(value, memoryview) and view.ndim == 1 else "array"
@@ -96,7 +98,7 @@ class Frame:
         self._objects.add(id(owner))
         members = []
         for name, value in vars(owner).items():
-            layout = self._add(value)
+            layout = self._add(value, f"{type(owner).__name__}.{name}")
             if layout.kind in _NUMBER_TYPES and layout.constant is None:
                 self._attributes.append((owner, name, type(value), len(self._values) - 1))
             members.append((name, layout))
@@ -104,7 +106,7 @@ class Frame:
 
 
 def _number_kind(value: object) -> str | None:
-    if isinstance(value, bool):
+    if type(value).__name__ == "bool":  # NumPy's too, which is no kind of number.
         return "bool"
     if isinstance(value, numbers.Integral):
         return "int"

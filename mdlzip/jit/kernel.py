@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import functools
 import hashlib
+import importlib.util
 import logging
 import os
 import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from types import FunctionType
+from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, cast
 
 from mdlzip.jit import cache, reach
@@ -35,6 +36,9 @@ class Kernel(Generic[P, R]):
         self._check_bounds = check_bounds
         self._loaded: dict[Layout, NativeCode] = {}
 
+    def __get__(self, instance: object, owner: type) -> Any:
+        return self if instance is None else MethodType(self, instance)
+
     def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> R:
         if keywords:
             raise TypeError("call a compiled function with positional arguments only")
@@ -58,8 +62,9 @@ class Kernel(Generic[P, R]):
     def _machine_code(self, layout: Layout) -> bytes:
         from mdlzip.jit.machine import host
 
-        check_bounds = self._check_bounds or os.environ.get("NUMBA_BOUNDSCHECK") == "1"
-        build = repr((layout, check_bounds, host(), _toolchain())).encode()
+        override = os.environ.get("NUMBA_BOUNDSCHECK")  # numba obeys a 0 too, whatever it is asked for.
+        check_bounds = self._check_bounds or override == "1"
+        build = repr((layout, check_bounds, override, host(), _toolchain())).encode()
         key = hashlib.sha256(build + reach.fingerprint(self.py_func, layout.classes())).hexdigest()
         code = cache.read(key)
         if code is None:
@@ -84,9 +89,13 @@ def compiled_unchecked(function: Callable[P, R]) -> Kernel[P, R]:
 @functools.cache
 def _toolchain() -> tuple[Any, ...]:
     """Whatever turns source into machine code, found without importing the compiler."""
-    from importlib.metadata import version
+    sources = sorted(Path(__file__).parent.rglob("*.py"))
+    for library in ("numba", "llvmlite", "numpy"):
+        sources += _version_files(library)
+    return sys.version, hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()
 
-    digest = hashlib.sha256()
-    for source in sorted(Path(__file__).parent.rglob("*.py")):
-        digest.update(source.read_bytes())
-    return sys.version, version("numba"), version("llvmlite"), version("numpy"), digest.hexdigest()
+
+def _version_files(library: str) -> list[Path]:
+    """Where a library states its version. Asking importlib.metadata would add 20 ms to every start."""
+    spec = importlib.util.find_spec(library)
+    return sorted(Path(spec.origin).parent.glob("*version.py")) if spec and spec.origin else []

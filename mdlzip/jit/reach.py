@@ -38,7 +38,7 @@ def names_in(code: CodeType) -> list[str]:
 def fingerprint(function: FunctionType, classes: Iterable[type]) -> bytes:
     """A hash of the function, the classes' methods, and the code and constants that they use."""
     methods = [
-        (name, method)
+        (cls, name, method)
         for cls in classes
         for base in cls.__mro__
         for name, method in vars(base).items()

@@ -1,13 +1,18 @@
 """Turns a kernel into an object file that runs without numba."""
 
+import contextlib
 import re
+from collections.abc import Iterator
+from pathlib import Path
 from types import FunctionType
 from typing import Any
 
 import llvmlite.binding as llvm
+import numba
 from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
+from numba.extending import intrinsic
 
 from mdlzip.errors import ModelError
 from mdlzip.jit.frame import Layout
@@ -16,7 +21,11 @@ from mdlzip.jit.native.program import Program
 from mdlzip.jit.native.records import RecordType
 
 _RESULT_CODES = {types.none: b"n", types.boolean: b"b", types.int64: b"i", types.float64: b"f"}
-_RUNTIME_PREFIXES = ("numba_", "NRT_", "Py", "_Py")
+_RUNTIME_PREFIXES = ("numba_", "_numba_", "NRT_", "Py", "_Py")
+
+_PLACE = re.compile(r'File "(.+)", line (\d+)|(?:During: .* at|Raised from) (.+) \((\d+)\)$', re.MULTILINE)
+_MDLZIP = Path(__file__).resolve().parents[2]
+_NOT_THE_AUTHORS = (Path(numba.__file__).resolve().parent, _MDLZIP / "jit", _MDLZIP / "coding")
 
 
 def compile_kernel(function: FunctionType, arguments: Layout, check_bounds: bool, target: Target) -> bytes:
@@ -24,23 +33,34 @@ def compile_kernel(function: FunctionType, arguments: Layout, check_bounds: bool
     try:
         assembly, entry = _lower(function, arguments, check_bounds)
     except Exception as error:  # numba reports unsupported code with exceptions of many kinds.
-        raise ModelError(f"cannot compile {function.__name__}: {_summary(error, function)}") from error
+        text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
+        raise _refusal(function, _cause(text) or type(error).__name__, text) from error
     result_code = _RESULT_CODES.get(types.unliteral(entry.restype))
     if result_code is None:
-        raise ModelError(f"cannot compile {function.__name__}: it must return an int, a float or nothing")
+        raise _refusal(function, "it must return one number or nothing")
 
     machine = target.machine()
     module = _optimised(assembly, entry.mangled_name, machine)
-    if any(needed.name.startswith(_RUNTIME_PREFIXES) for needed in module.functions):
-        raise ModelError(f"cannot compile {function.__name__}: it prints, allocates or formats a message")
+    for needed in (*module.functions, *module.global_variables):
+        if needed.is_declaration and needed.name.startswith(_RUNTIME_PREFIXES):
+            raise _refusal(function, f"it calls something that needs numba's runtime: {needed.name}")
     return result_code + bytes(machine.emit_object(module))
+
+
+@intrinsic
+def _widened(typing: Any, narrow: Any) -> Any:
+    """A number of any width as an int64 or a float64. Anything else stays as it is."""
+    wide = narrow
+    if isinstance(narrow, types.Integer | types.Float):
+        wide = types.int64 if isinstance(narrow, types.Integer) else types.float64
+    return wide(narrow), lambda context, builder, call, values: context.cast(builder, *values, narrow, wide)
 
 
 def _lower(function: FunctionType, arguments: Layout, check_bounds: bool) -> tuple[str, Any]:
     def entry(frame: Any) -> Any:
-        return function(*frame.arguments)
+        return _widened(function(*frame.arguments))
 
-    with global_compiler_lock:
+    with global_compiler_lock, _jit_enabled():
         cpu_target.typing_context.refresh()
         cpu_target.target_context.refresh()
         program = Program(check_bounds)
@@ -53,6 +73,17 @@ def _lower(function: FunctionType, arguments: Layout, check_bounds: bool) -> tup
         return re.sub(
             r"(define .* noalias .*)(%arg\.frame\))", rf"\1{readable} \2", program.assembly()
         ), description
+
+
+@contextlib.contextmanager
+def _jit_enabled() -> Iterator[None]:
+    """NUMBA_DISABLE_JIT is meant for the user's own code, but stops numba compiling its own helpers."""
+    numba.config.reload_config()  # Or numba may do so midway, and undo this.
+    disabled, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, 0
+    try:
+        yield
+    finally:
+        numba.config.DISABLE_JIT = disabled
 
 
 def _optimised(assembly: str, entry_name: str, machine: Any) -> Any:
@@ -71,13 +102,25 @@ def _optimised(assembly: str, entry_name: str, machine: Any) -> Any:
     return module
 
 
-def _summary(error: Exception, function: FunctionType) -> str:
-    """The cause and the innermost source line, out of numba's pages of text."""
-    text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
-    lines = (line.strip() for line in text.splitlines())
-    cause = next((line for line in lines if line and not line.startswith("Failed in")), type(error).__name__)
-    place = re.search(r'File "(.+)", line (\d+)', text)
-    file, line = (
-        place.groups() if place else (function.__code__.co_filename, function.__code__.co_firstlineno)
+def _refusal(function: FunctionType, cause: str, report: str = "") -> ModelError:
+    """The error, with the innermost line in numba's report that the kernel's author wrote."""
+    places = ((match[1] or match[3], match[2] or match[4]) for match in _PLACE.finditer(report))
+    start = function.__code__.co_filename, function.__code__.co_firstlineno
+    file, line = next((place for place in places if _is_the_authors(place[0])), start)
+    return ModelError(f"cannot compile {function.__name__}: {cause} ({Path(file).name}, line {line})")
+
+
+def _is_the_authors(file: str) -> bool:
+    return not file.startswith(("<", "unknown")) and not any(
+        map(Path(file).resolve().is_relative_to, _NOT_THE_AUTHORS)
     )
-    return f"{cause} ({file}, line {line})"
+
+
+def _cause(report: str) -> str:
+    """One line out of numba's pages of text."""
+    if re.search("NRT required|Only accept returning of array", report):
+        return "compiled code cannot make or return an array, a list or a string; pass arrays in, and loop"
+    if call := re.search(r"No implementation of function .*\s+>>> (.*)", report):
+        return f"compiled code has no {call[1]}"
+    lines = (line.strip() for line in report.splitlines())
+    return next((line for line in lines if line and not line.startswith(("Failed in", "- Resolution"))), "")

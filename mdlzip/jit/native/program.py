@@ -4,13 +4,17 @@ numba would optimise and emit every helper on its own, and again inside each cal
 times as long. It would also remember helpers between kernels, and so miss an edit.
 """
 
+import builtins
+import dis
 import inspect
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 from numba import typeof, types
 from numba.core import codegen, compiler, errors, ir
+from numba.core.compiler_machinery import AnalysisPass, register_pass
 from numba.core.registry import cpu_target
+from numba.core.typed_passes import NopythonTypeInference
 from numba.core.typing.templates import fold_arguments, signature
 from numba.extending import models, register_model
 
@@ -63,16 +67,25 @@ class Program:
         flags.boundscheck = self._check_bounds
         flags.forceinline = not is_entry
         flags.noalias = is_entry  # Lets LLVM keep the frame's words in registers.
-        typing, target = cpu_target.typing_context, cpu_target.target_context
+        # Or a large global array is compiled in as its address, which means nothing to the next process.
+        target = cpu_target.target_context.subtarget(allow_dynamic_globals=False)
         result = compiler.compile_extra(
-            typing, target, function, argument_types, None, flags, {}, library=self._library
+            cpu_target.typing_context,
+            target,
+            function,
+            argument_types,
+            None,
+            flags,
+            {},
+            library=self._library,
+            pipeline_class=_Pipeline,
         )
-        _refuse_truncation(result.type_annotation)
         target.insert_user_function(result.fndesc, result.fndesc)
         return result.fndesc
 
     def _rebound(self, function: FunctionType) -> FunctionType:
         """A copy that sees something numba can call wherever the original sees a plain function."""
+        _refuse_undefined_names(function)
         names = reach.names_in(function.__code__)
         namespace = self._translated_names(function.__globals__, names)
         cells = tuple(CellType(self._translated(c.cell_contents, names)) for c in function.__closure__ or ())
@@ -96,14 +109,52 @@ class Program:
         return value
 
 
-def _refuse_truncation(typed: Any) -> None:
-    """numba would silently round a float assigned to an integer attribute; plain Python would not."""
-    for statement, call in typed.calltypes.items():
-        if not isinstance(statement, ir.SetAttr) or isinstance(call.args[1], types.Float):
-            continue
-        if isinstance(typed.typemap[statement.value.name], types.Float):
-            message = f"{statement.attr!r} starts as an integer but is given a float: start it as a float"
-            raise errors.TypingError(message, loc=statement.loc)
+def _refuse_undefined_names(function: FunctionType) -> None:
+    """numba's own error names the caller's line."""
+    known = function.__globals__.keys() | vars(builtins).keys()
+    for step in dis.get_instructions(function):
+        if step.opname == "LOAD_GLOBAL" and step.argval not in known and step.positions:
+            place = ir.Loc(function.__code__.co_filename, step.positions.lineno)
+            raise errors.TypingError(f"name {step.argval!r} is not defined", loc=place)
+
+
+@register_pass(mutates_CFG=False, analysis_only=True)
+class _RefuseSurprises(AnalysisPass):
+    """Refuses statements that numba would run differently from plain Python, or fail on without a line."""
+
+    _name = "mdlzip_refuse_surprises"
+
+    def __init__(self) -> None:  # Abstract in the base class.
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for block in state.func_ir.blocks.values():
+            for statement in block.body:
+                if fault := _fault(statement, state.typemap):
+                    raise errors.TypingError(fault, loc=statement.loc)
+        return False
+
+
+def _fault(statement: Any, type_of: dict[str, Any]) -> str | None:
+    if isinstance(statement, ir.Print):
+        return "compiled code cannot print; MDLZIP_PLAIN=1 runs it as plain Python"
+    if isinstance(statement, ir.SetAttr) and isinstance(record := type_of[statement.target.name], RecordType):
+        return record.assignment_fault(statement.attr, type_of[statement.value.name])
+    if isinstance(statement, ir.Assign):
+        value = type_of.get(statement.target.name)
+        if isinstance(value, types.NumpyFlatType):
+            return "compiled code cannot use .flat, whose indexes numba does not check"
+        if isinstance(value, types.MemoryView):
+            return "compiled code cannot use a global table: pass it as an argument"
+    return None
+
+
+class _Pipeline(compiler.CompilerBase):
+    def define_pipelines(self) -> list[Any]:
+        passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        passes.add_pass_after(_RefuseSurprises, NopythonTypeInference)
+        passes.finalize()
+        return [passes]
 
 
 class _Routine(types.Callable, types.Dummy):

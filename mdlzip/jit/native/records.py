@@ -16,6 +16,11 @@ from mdlzip.jit.native.tables import TableType, make_table
 _WORD = ir.IntType(64)
 _NUMBERS = {"bool": types.boolean, "int": types.int64, "float": types.float64}
 _STORED_AS = {"bool": types.int64, "int": types.int64, "float": types.float64}
+_HOLDS = {
+    "bool": (types.Boolean,),
+    "int": (types.Boolean, types.Integer),
+    "float": (types.Boolean, types.Integer, types.Float),
+}
 
 MethodTyper = Callable[["RecordType", str], Any]
 """Gives the type of a record's method by name, or None."""
@@ -31,6 +36,15 @@ class RecordType(types.Type):
     @property
     def key(self) -> Any:
         return self.layout, self.method_type
+
+    def assignment_fault(self, name: str, value: Any) -> str | None:
+        """Why an attribute cannot be given a value of this type. numba would silently round it."""
+        field = self.fields[name][0] if name in self.fields else None
+        if field is None or field.kind not in _HOLDS or field.constant is not None:
+            return f"compiled code cannot assign to {name!r}, which is a Constant or not a number"
+        if not isinstance(value, _HOLDS[field.kind]):
+            return f"{name!r} starts as {field.kind} but is given {types.unliteral(value)}: start it as that"
+        return None
 
 
 register_model(RecordType)(models.OpaqueModel)
@@ -113,8 +127,6 @@ def _get_attribute(context: Any, builder: Any, record: RecordType, base: Any, na
 @lower_setattr_generic(RecordType)
 def _set_attribute(context: Any, builder: Any, call: Any, arguments: Any, name: str) -> None:
     layout, offset = call.args[0].fields[name]
-    if layout.kind not in _NUMBERS or layout.constant is not None:
-        raise TypeError(f"compiled code cannot assign to {name!r}, which is a Constant or not a number")
     stored_as = _STORED_AS[layout.kind]
     value = context.cast(builder, arguments[1], call.args[1], stored_as)
     builder.store(value, _word(builder, arguments[0], offset, value.type))
