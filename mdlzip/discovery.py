@@ -12,7 +12,8 @@ import logging
 import os
 import re
 import sys
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
@@ -21,7 +22,7 @@ import pluggy
 
 from mdlzip import hookspecs
 from mdlzip.errors import ModelError, describe
-from mdlzip.model import Filter, Model, Planner, ReferenceClass
+from mdlzip.model import Filter, Model, Planner, ReferenceClass, SequentialModel
 from mdlzip.options import Plugin
 from mdlzip.spec import MAX_REVISION, NAME, Origin
 
@@ -34,6 +35,7 @@ _HOOKS = {
 }
 
 _log = logging.getLogger(__name__)
+_loading = threading.RLock()  # Loading swaps the process's standard output.
 
 
 class Entry(NamedTuple):
@@ -53,7 +55,8 @@ def built_in() -> list[Entry]:
 
 def outside() -> list[Entry]:
     """Everything that is not built in. Packages are imported on the first call, so built-ins never wait."""
-    return _installed() + [entry for entries in _files.values() for entry in entries]
+    with _loading:
+        return _installed() + [entry for entries in _files.values() for entry in entries]
 
 
 def plugin_files() -> list[Path]:
@@ -64,7 +67,8 @@ def load_plugin(path: str | os.PathLike[str]) -> None:
     """Run a Python file, and make available what its hooks provide."""
     file = Path(path).resolve()
     try:
-        _files[file] = _load(lambda: _run_file(file), file.name, "")
+        with _loading:
+            _files[file] = _load(lambda: _run_file(file), file.name, "")
     except (Exception, SystemExit) as error:
         raise ModelError(f"cannot load plugin {path}: {describe(error)}") from error
 
@@ -80,15 +84,27 @@ def _installed() -> list[Entry]:
             entries += _load(point.load, package, version)
         except (Exception, SystemExit) as error:
             _log.warning("plugin %s is skipped: %s", package, describe(error))
-    return entries
+    return list(dict.fromkeys(entries))  # Two entry points may offer one class.
 
 
 def _load(importer: Callable[[], object], package: str, version: str) -> list[Entry]:
-    with contextlib.redirect_stdout(io.StringIO()) as printed:
+    with _descriptor_diverted(), contextlib.redirect_stdout(io.StringIO()) as printed:
         plugins = _provided_by(importer())
     if printed.getvalue():
         _log.warning("plugin %s printed while loading: %r", package, printed.getvalue().strip()[:80])
     return [Entry(plugin, Origin(package, version, _source_hash(plugin))) for plugin in plugins]
+
+
+@contextlib.contextmanager
+def _descriptor_diverted() -> Iterator[None]:
+    """Send to standard error what bypasses sys.stdout: os.write, a C library, a child process."""
+    with contextlib.ExitStack() as undo:
+        with contextlib.suppress(OSError):  # Either may be closed.
+            original = os.dup(1)
+            undo.callback(os.close, original)
+            undo.callback(os.dup2, original, 1)
+            os.dup2(2, 1)
+        yield
 
 
 def _run_file(file: Path) -> ModuleType:
@@ -113,12 +129,21 @@ def _provided_by(module: object) -> list[type[Plugin]]:
     ]
     if not provided:
         raise ModelError("it provides nothing; is its hook marked with @hookimpl?")
+    keys = [(plugin.kind, plugin.name, plugin.revision) for plugin in provided]
+    for kind, name, revision in keys:
+        if keys.count((kind, name, revision)) > 1:
+            raise ModelError(f"it provides {kind} {name!r} revision {revision} twice")
     return provided
 
 
 def _validated(plugin: object, base: type[Plugin]) -> type[Plugin]:
     if not (isinstance(plugin, type) and issubclass(plugin, base)):
         raise ModelError(f"{plugin!r} is not a subclass of {base.__name__}")
+    for key in plugin.options():
+        if key == "name" or hasattr(SequentialModel if issubclass(plugin, SequentialModel) else base, key):
+            raise ModelError(
+                f"{plugin.__name__} cannot have an option {key!r}: its base class uses that name"
+            )
     if not all(re.fullmatch(NAME, name) for name in (getattr(plugin, "name", ""), *plugin.options())):
         raise ModelError(f"{plugin.__name__} and its options need names of ASCII letters, digits, _ . or -")
     if type(plugin.revision) is not int or not 1 <= plugin.revision <= MAX_REVISION:
@@ -127,5 +152,8 @@ def _validated(plugin: object, base: type[Plugin]) -> type[Plugin]:
 
 
 def _source_hash(plugin: type[Plugin]) -> str:
-    file = getattr(sys.modules.get(plugin.__module__), "__file__", None)
-    return hashlib.sha256(Path(file).read_bytes()).hexdigest()[:8] if file else ""
+    try:
+        source = Path(getattr(sys.modules.get(plugin.__module__), "__file__", None) or "").read_bytes()
+    except OSError:  # It may be in a zip file, or have no file. The hash only explains failures.
+        source = b""
+    return hashlib.sha256(source).hexdigest()[:8]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
 from mdlzip.coding.channel import Channel
+from mdlzip.errors import ModelError
 from mdlzip.jit.kernel import compiled
 from mdlzip.options import Plugin
 
@@ -63,6 +64,8 @@ class SequentialModel(Model):
         raise NotImplementedError
 
     def run(self, channel: Channel) -> None:
+        if self.predicts not in ("weights", "count tree"):
+            raise ModelError(f"predicts must be 'weights' or 'count tree', not {self.predicts!r}")
         loop = _run_on_weights if self.predicts == "weights" else _run_on_count_trees
         (loop if self.native else loop.py_func)(channel, self.predictor(channel.size))
 

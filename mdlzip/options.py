@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
-from mdlzip.errors import SpecError
+from mdlzip.errors import ModelError, SpecError
 
 T = TypeVar("T", int, float, str)
+
+_KINDS = {int: "an integer", float: "a number", str: "text"}
 
 
 class Option(Generic[T]):
@@ -20,6 +22,12 @@ class Option(Generic[T]):
         self.help = help
         self.between: tuple[T, T] | None = between
         self.choices: Sequence[T] = choices
+        if type(default) not in _KINDS:
+            raise ModelError(f"an option's default is an int, a float or a str, not {default!r}")
+        try:
+            self.checked(default)
+        except ValueError:
+            raise ModelError(f"an option's default, {default!r}, must be {self.allowed}") from None
 
     def __get__(self, plugin: object, owner: type) -> T:
         return self.default  # Reached only on the class: an instance holds its own value.
@@ -29,7 +37,7 @@ class Option(Generic[T]):
         """The valid values, in words."""
         if self.choices:
             return "one of " + ", ".join(map(str, self.choices))
-        kind = {int: "an integer", float: "a number", str: "text"}[type(self.default)]
+        kind = _KINDS[type(self.default)]
         return f"{kind} from {self.between[0]} to {self.between[1]}" if self.between else kind
 
     def checked(self, given: object) -> T:
@@ -62,8 +70,8 @@ class Plugin:
 
     @classmethod
     def options(cls) -> dict[str, Option[Any]]:
-        attributes = (item for base in reversed(cls.__mro__) for item in vars(base).items())
-        return {key: value for key, value in attributes if isinstance(value, Option)}
+        attributes = {key: value for base in reversed(cls.__mro__) for key, value in vars(base).items()}
+        return {key: value for key, value in attributes.items() if isinstance(value, Option)}
 
     def settings(self) -> dict[str, Any]:
         """The value of every option."""

@@ -4,7 +4,7 @@ from typing import NamedTuple, TypeVar
 
 from mdlzip import discovery, spec
 from mdlzip.discovery import Entry
-from mdlzip.errors import SpecError, UnsupportedError
+from mdlzip.errors import ModelError, SpecError, UnsupportedError, describe
 from mdlzip.model import Filter, Model
 from mdlzip.options import Plugin
 from mdlzip.spec import Stage
@@ -78,7 +78,12 @@ def _method(found: list[tuple[Stage, Entry]]) -> Method:
 
 
 def _instance(base: type[P], stage: Stage, entry: Entry) -> P:
-    plugin = entry.plugin(**stage.settings)
+    try:
+        plugin = entry.plugin(**stage.settings)
+    except (SpecError, MemoryError):
+        raise
+    except (Exception, SystemExit) as error:
+        raise ModelError(f"{base.kind} {stage.name} failed in its constructor: {describe(error)}") from error
     assert isinstance(plugin, base)
     return plugin
 
@@ -100,7 +105,8 @@ def _entry_named(stage: Stage, base: type[Plugin]) -> Entry:
     if not entries:
         names = sorted({entry.plugin.name for entry in available() if issubclass(entry.plugin, base)})
         raise SpecError(f"there is no {base.kind} {stage.name!r}; choose from: {', '.join(names)}")
-    if len({entry.origin and entry.origin.package for entry in entries}) > 1:
+    packages = {entry.origin and entry.origin.package for entry in entries}
+    if len(packages) > 1 or len({entry.plugin.revision for entry in entries}) < len(entries):
         raise SpecError(f"{base.kind} {stage.name!r} comes from {_origins(entries)}; remove all but one")
     wanted = [entry for entry in entries if stage.revision in (None, entry.plugin.revision)]
     if not wanted:
@@ -128,7 +134,8 @@ def _entry_stored(stage: Stage, base: type[Plugin]) -> Entry:
 
 
 def _origins(entries: list[Entry]) -> str:
-    return " and ".join(sorted({str(entry.origin) for entry in entries}))
+    origins = sorted({str(entry.origin) for entry in entries})
+    return " and ".join(origins) if len(origins) > 1 else f"two modules, both of {origins[0]}"
 
 
 def _revisions(entries: list[Entry]) -> str:

@@ -7,11 +7,16 @@ import os
 import secrets
 import subprocess
 import sys
+import threading
+import time
 
 from mdlzip import discovery, registry
 from mdlzip.archive import blocks
 from mdlzip.archive.stdout import claim_stdout
 from mdlzip.errors import ModelError, describe
+
+_FAILED = 3
+"""The exit status when the output is a cause and not a block. Standard error is the plugin's to litter."""
 
 
 def confirm(method: registry.Method, packed: blocks.Packed, block: bytes, offset: int) -> None:
@@ -27,10 +32,11 @@ def confirm(method: registry.Method, packed: blocks.Packed, block: bytes, offset
         capture_output=True,
         env=os.environ | environment,
     )
-    if child.returncode:
-        cause = (child.stderr.decode(errors="replace").splitlines() or [f"exit status {child.returncode}"])[
-            -1
-        ]
+    if child.returncode == _FAILED and child.stdout:
+        cause = child.stdout.decode(errors="replace")
+    elif child.returncode:
+        last_words = child.stderr.decode(errors="replace").splitlines()[-1:]
+        cause = ": ".join([f"exit status {child.returncode}", *last_words])
     elif child.stdout != block:
         differing = (at for at, (a, b) in enumerate(zip(block, child.stdout, strict=False)) if a != b)
         first = next(differing, min(len(block), len(child.stdout)))
@@ -41,6 +47,7 @@ def confirm(method: registry.Method, packed: blocks.Packed, block: bytes, offset
 
 
 def _main(spec: str, size: str, offset: str, *plugin_files: str) -> None:
+    threading.Thread(target=_die_with, args=(os.getppid(),), daemon=True).start()
     with claim_stdout() as output:
         try:
             for file in plugin_files:
@@ -49,7 +56,15 @@ def _main(spec: str, size: str, offset: str, *plugin_files: str) -> None:
                 blocks.restore(registry.stored_method(spec), sys.stdin.buffer.read(), int(size), int(offset))
             )
         except Exception as error:
-            sys.exit(describe(error))
+            output.write(describe(error).encode(errors="backslashreplace"))
+            sys.exit(_FAILED)
+
+
+def _die_with(parent: int) -> None:
+    """A signal that stops the compressor must not leave a slow model decoding for minutes."""
+    while os.getppid() == parent:
+        time.sleep(0.1)
+    os._exit(1)
 
 
 if __name__ == "__main__":
