@@ -3,16 +3,16 @@
 import contextlib
 import os
 import stat
-import tempfile
 import threading
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 from mdlzip.errors import FileError
 
 _unfinished: set[Path] = set()
-_changing_files = threading.Lock()
+_changing_files = threading.RLock()  # A second signal can interrupt the handler of the first.
 
 
 def abandon() -> None:
@@ -41,14 +41,14 @@ def new_file(path: Path, source: os.stat_result, replace: bool, durable: bool) -
         raise FileError(f"the output {path} is a folder")
     if os.path.lexists(path) and not replace:
         raise _already_exists(path)
-    durable = durable or os.path.lexists(path)  # Or a crash could lose both the old file and the new.
     temporary, output = _create_beside(path)
     try:
         with output:
             yield output
             output.flush()
-            _copy_metadata(source, temporary)
-            if durable:
+            # By descriptor where possible: in a shared folder, the name could become a link meanwhile.
+            _copy_metadata(source, output.fileno() if os.utime in os.supports_fd else temporary, path)
+            if durable or os.path.lexists(path):  # Or a crash could lose both the old file and the new.
                 os.fsync(output.fileno())
         with _changing_files:
             _publish(temporary, path, replace)
@@ -70,7 +70,10 @@ def require_unchanged(path: Path, opened: os.stat_result) -> None:
 def remove_unchanged(path: Path, opened: os.stat_result) -> None:
     with _changing_files:
         require_unchanged(path, opened)
-        path.unlink()
+        try:
+            path.unlink()
+        except OSError as error:
+            raise FileError(f"its output is complete, but it cannot be removed: {error.strerror}") from error
 
 
 def _already_exists(path: Path) -> FileError:
@@ -78,13 +81,15 @@ def _already_exists(path: Path) -> FileError:
 
 
 def _create_beside(path: Path) -> tuple[Path, BinaryIO]:
+    # Not `tempfile`, which shortens link/../name as text and so can choose another folder.
+    temporary = path.parent / f".mdlzip-{os.urandom(8).hex()}.tmp"
     with _changing_files:
         try:
-            descriptor, name = tempfile.mkstemp(prefix=".mdlzip-", suffix=".tmp", dir=path.parent)
+            output = open(temporary, "x+b", opener=partial(os.open, mode=0o600))  # noqa: SIM115
         except OSError as error:
             raise FileError(f"cannot create {path}: {error.strerror}") from error
-        _unfinished.add(Path(name))
-    return Path(name), open(descriptor, "w+b")
+        _unfinished.add(temporary)
+    return temporary, output
 
 
 def _publish(temporary: Path, path: Path, replace: bool) -> None:
@@ -97,28 +102,30 @@ def _publish(temporary: Path, path: Path, replace: bool) -> None:
     os.replace(temporary, path)
 
 
-def _copy_metadata(source: os.stat_result, path: Path) -> None:
+def _copy_metadata(source: os.stat_result, file: int | Path, replaced: Path) -> None:
     if stat.S_ISREG(source.st_mode):
         mode = source.st_mode & 0o777
-        if not _copy_ownership(source, path):
+        if not _copy_ownership(source, file):
             mode &= ~0o070 | (mode & 0o007) << 3  # Another group gets no more than everyone had.
         with contextlib.suppress(OSError):  # Some file systems keep no times or modes.
-            os.utime(path, ns=(source.st_atime_ns, source.st_mtime_ns))
+            os.utime(file, ns=(source.st_atime_ns, source.st_mtime_ns))
     else:
         umask = os.umask(0o077)
         os.umask(umask)
         mode = 0o666 & ~umask
+        with contextlib.suppress(OSError):
+            mode &= replaced.stat().st_mode  # A private file stays private, as with the shell's `>`.
     with contextlib.suppress(OSError):
-        path.chmod(mode)
+        os.chmod(file, mode)
 
 
-def _copy_ownership(source: os.stat_result, path: Path) -> bool:
+def _copy_ownership(source: os.stat_result, file: int | Path) -> bool:
     """Whether the group could be kept. Only root can keep the owner too."""
     if hasattr(os, "chown"):
         for owner, group in ((-1, source.st_gid), (source.st_uid, -1)):
             with contextlib.suppress(OSError):
-                os.chown(path, owner, group)
-    return path.stat().st_gid == source.st_gid
+                os.chown(file, owner, group)
+    return os.stat(file).st_gid == source.st_gid
 
 
 def _sync_folder(folder: Path) -> None:

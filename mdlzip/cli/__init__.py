@@ -1,5 +1,6 @@
 """The `mdlzip` command."""
 
+import os
 import sys
 
 from mdlzip.cli import console, process
@@ -14,6 +15,8 @@ def main() -> None:
     arguments = sys.argv[1:]
     command, name = root, "mdlzip"
     if arguments and arguments[0] in _SUBCOMMANDS:
-        name += f" {arguments[0]}"
-        command = _SUBCOMMANDS[arguments.pop(0)]
+        word = arguments.pop(0)
+        command, name = _SUBCOMMANDS[word], f"mdlzip {word}"
+        if os.path.isfile(word):  # As after `mdlzip *`, which would otherwise pass over it in silence.
+            console.say(f"{word} is taken as a command; for the file of that name, write ./{word}")
     process.run(lambda: console.run_command(command, name, arguments))

@@ -1,5 +1,6 @@
 """The main command, and its spelled-out forms `compress` and `decompress`."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from mdlzip.archive.workers import Resources
 from mdlzip.archive.writer import Settings
 from mdlzip.cli import inputs, options
 from mdlzip.cli.jobs import Jobs
-from mdlzip.cli.outputs import SUFFIX, Outputs, is_stdout
+from mdlzip.cli.outputs import Outputs, is_archive_name, is_stdout
 from mdlzip.lab.ledger import Ledger
 from mdlzip.version import __version__
 
@@ -28,10 +29,18 @@ Commands, each with its own --help:
   mdlzip compress, mdlzip decompress
 """
 
+
+def _output_name(context: click.Context, parameter: click.Parameter, name: str | None) -> str | None:
+    """Runs eagerly, because /dev/stdout names another file once standard output has been claimed."""
+    return inputs.STANDARD if name and is_stdout(name) else name
+
+
 _files = options.together(
     click.argument("names", nargs=-1, metavar="[FILE]..."),
     click.option("-c", "--stdout", is_flag=True, help="Write to standard output."),
-    click.option("-o", "--output", metavar="FILE", help="Write to this file."),
+    click.option(
+        "-o", "--output", metavar="FILE", is_eager=True, callback=_output_name, help="Write to this file."
+    ),
     click.option(
         "-k", "--keep", is_flag=True, help="Keep the input. This is the default, and it overrides --rm."
     ),
@@ -107,7 +116,7 @@ def _run(
     conflicts = {
         "-t and -l cannot be combined": test and list_,
         "-o cannot be combined with -c, -t or -l": output is not None and (stdout or not writes),
-        "-o needs a file name": output == "",
+        "-o needs a file name": output is not None and not os.path.basename(output),
         "-o takes one input, and not -r": output is not None and (len(names) > 1 or recursive),
         "--salvage goes with -d, and not with -t or -l": salvage and not (decompress and writes),
         "--report is for compressing": report and reads_archives,
@@ -117,7 +126,7 @@ def _run(
         raise click.UsageError(message)
     Ledger(against)  # A bad class is bad usage, and not the failure of one file.
 
-    stdout = stdout or (output is not None and is_stdout(output))
+    stdout = stdout or output == inputs.STANDARD
     outputs = Outputs(
         reads_archives, stdout, Path(output) if output and not stdout else None, force, rm and not keep
     )
@@ -134,5 +143,5 @@ def _run(
         names,
         next((job for is_chosen, job in modes if is_chosen), jobs.compress),
         outputs.check if writes else lambda name: None,
-        (lambda path: (path.suffix == SUFFIX) == reads_archives) if recursive else None,
+        (lambda path: is_archive_name(path.name) == reads_archives) if recursive else None,
     )

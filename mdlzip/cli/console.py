@@ -9,7 +9,7 @@ import os
 import sys
 import threading
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, BinaryIO, TextIO
 
 import click
 
@@ -25,20 +25,30 @@ FAILURES = (MdlzipError, OSError, MemoryError)
 
 _BAR_AFTER_SECONDS = 0.5
 _BAR_INTERVAL_SECONDS = 0.1
+_BAR_NAME_WIDTH = 24
 
 log = logging.getLogger("mdlzip")
 _bar_is_shown = threading.Event()
 
 
 class _Messages(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self._notices: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage())
+        message = record.getMessage()
+        if message not in self._notices:
+            say(message)
+        if record.levelno == logging.INFO:
+            self._notices.add(message)  # One job can compile several kernels.
 
 
 def say(message: str) -> None:
-    """One line on standard error."""
+    """One line on standard error. The work goes on even if nobody can be told."""
     if sys.stderr is not None:
-        print(f"mdlzip: {printable(message)}", file=sys.stderr, flush=True)
+        with contextlib.suppress(OSError):
+            print(f"mdlzip: {printable(message)}", file=sys.stderr, flush=True)
 
 
 def be_quiet() -> None:
@@ -66,10 +76,14 @@ def run_command(command: click.Command, name: str, arguments: list[str]) -> int:
         return 2 if isinstance(error, SpecError) else 1
 
 
-def cause(error: BaseException) -> str:
+def cause(error: BaseException, subject: str | None = None) -> str:
+    """What went wrong, with the name of the file at fault unless that is the `subject`."""
     if isinstance(error, MemoryError):
         return "out of memory; use fewer threads (-T), or a smaller --block-size"
-    return error.strerror if isinstance(error, OSError) and error.strerror else str(error)
+    if not (isinstance(error, OSError) and error.strerror):
+        return str(error)
+    file = error.filename2 or error.filename
+    return f"{file}: {error.strerror}" if isinstance(file, str) and file != subject else error.strerror
 
 
 def text_output() -> TextIO:
@@ -95,11 +109,14 @@ def show(parts: Iterable[RenderableType], file: TextIO) -> None:
 
 
 @contextlib.contextmanager
-def progress(name: str, meter: Meter) -> Iterator[None]:
-    """Show a bar while this lasts, on a terminal only, and only once the work proves long."""
+def progress(name: str, meter: Meter, *streams: BinaryIO) -> Iterator[None]:
+    """Show a bar while this lasts, on a terminal only, and only once the work proves long.
+
+    There is none if one of the job's `streams` is a terminal too, since it would overwrite the data.
+    """
     finished = threading.Event()
     bar = threading.Thread(target=_draw_bar, args=(name, meter, finished), daemon=True)
-    if log.isEnabledFor(logging.INFO):
+    if log.isEnabledFor(logging.INFO) and not any(stream.isatty() for stream in streams):
         bar.start()
     try:
         yield
@@ -110,29 +127,44 @@ def progress(name: str, meter: Meter) -> Iterator[None]:
 
 
 def _draw_bar(name: str, meter: Meter, finished: threading.Event) -> None:
-    if finished.wait(_BAR_AFTER_SECONDS):
+    if finished.wait(_BAR_AFTER_SECONDS) or _is_in_background():
         return
     from rich import progress as bars
     from rich.console import Console
 
+    class CursorKept(Console):
+        def show_cursor(self, show: bool = True) -> bool:
+            return False  # A hidden one would stay hidden after Ctrl-Z or SIGKILL.
+
     label = bars.TextColumn("{task.description}", markup=False)
     figures = bars.DownloadColumn(), bars.TransferSpeedColumn(), bars.TimeRemainingColumn()
-    console = Console(stderr=True, soft_wrap=True)
+    console = CursorKept(stderr=True, soft_wrap=True)
     _bar_is_shown.set()
     with bars.Progress(
         label, bars.BarColumn(), *figures, console=console, transient=True, redirect_stdout=False
     ) as bar:
-        task = bar.add_task(printable(name)[-24:], total=meter.total, completed=meter.done())
+        task = bar.add_task(_shortened(printable(name)), total=meter.total, completed=meter.done())
         while not finished.wait(_BAR_INTERVAL_SECONDS):
             bar.update(task, total=meter.total, completed=meter.done())
     _bar_is_shown.clear()
 
 
-def restore_terminal() -> None:
-    """Clear the bar and show the cursor again, without any lock that another thread may hold."""
+def _shortened(name: str) -> str:
+    return name if len(name) <= _BAR_NAME_WIDTH else "..." + name[3 - _BAR_NAME_WIDTH :]
+
+
+def _is_in_background() -> bool:
+    try:
+        return os.tcgetpgrp(2) != os.getpgrp()
+    except (OSError, AttributeError):  # Not this process's own terminal, or a system with no job control.
+        return False
+
+
+def clear_bar() -> None:
+    """Clear the bar, without any lock that another thread may hold."""
     if _bar_is_shown.is_set():
         with contextlib.suppress(OSError):
-            os.write(2, b"\r\x1b[2K\x1b[?25h")
+            os.write(2, b"\r\x1b[2K")
 
 
 def flush() -> None:

@@ -40,7 +40,7 @@ def for_each(
     def fail(name: str, error: BaseException) -> None:
         nonlocal failures
         failures += 1
-        console.say(f"{name}: {console.cause(error)}")
+        console.say(f"{name}: {console.cause(error, name)}")
 
     for name in _expanded(names or [STANDARD], in_folders, lambda error: fail(error.filename, error)):
         shown = "(stdin)" if name == STANDARD else name
@@ -70,8 +70,10 @@ def _expanded(
             continue
         for folder, subfolders, file_names in os.walk(name, onerror=on_error):
             subfolders.sort()
-            for path in (os.path.join(folder, file_name) for file_name in sorted(file_names)):
-                if os.path.islink(path) or not os.path.isfile(path):
+            links = [entry for entry in subfolders if os.path.islink(os.path.join(folder, entry))]
+            for path in (os.path.join(folder, entry) for entry in sorted(file_names + links)):
+                # What cannot even be examined goes on, to fail with its cause.
+                if os.path.lexists(path) and (os.path.islink(path) or not os.path.isfile(path)):
                     console.log.warning("%s: skipped, since it is not a regular file", path)
                 elif wanted(Path(path)):
                     yield path

@@ -43,7 +43,7 @@ class Jobs:
         writer = Writer(self.settings, self.resources, Meter(source.size), ledger.observe if ledger else None)
         size = 0
         with self.outputs.open(source) as output:
-            with console.progress(source.name, writer.meter):
+            with console.progress(source.name, writer.meter, source.stream, output):
                 for written in writer.write(source.stream):
                     if removing and written.method.is_outside and not self.outputs.force:
                         raise FileError(_STRANDED)
@@ -60,7 +60,7 @@ class Jobs:
             source,
             f"{counted(writer.meter.done(), 'byte')} to {size:,}, ratio {ratio(size, writer.meter.done())}",
         )
-        if ledger:
+        if ledger and sys.stderr:
             from mdlzip.render.ledger import as_tables
 
             console.show(as_tables(source.name, ledger.report()), sys.stderr)
@@ -70,7 +70,7 @@ class Jobs:
         removing = self.outputs.removes(source)
         with self.outputs.open(source) as output:
             reader = self._reader(source)
-            with console.progress(source.name, reader.meter):
+            with console.progress(source.name, reader.meter, output):
                 output.writelines(reader.read(source.stream))
         if removing and source.path:
             files.remove_unchanged(source.path, source.status)
@@ -94,7 +94,7 @@ class Jobs:
         losses: list[Loss] = []
         with self.outputs.open(source) as output, _seekable(source.stream) as archive:
             reader = self._reader(source)
-            with console.progress(source.name, reader.meter):
+            with console.progress(source.name, reader.meter, output):
                 output.writelines(salvage(archive, reader, losses))
             is_intact = not losses and _frames_are_intact(archive)
         for archive_number, start, end in losses:
@@ -111,11 +111,10 @@ class Jobs:
         return output
 
     def _reader(self, source: Input) -> Reader:
-        limit, path = self._size_limit(), self.outputs.path(source)
-        if limit is None and path and not files.is_special(path):
-            limit = OutputLimit(
-                shutil.disk_usage(path.parent).free, "free on the disk; --max-size overrides that"
-            )
+        limit, path = self._size_limit(), self.outputs.new_file(source)
+        # Some network and virtual file systems report no size at all.
+        if limit is None and path and (disk := shutil.disk_usage(path.parent)).total:
+            limit = OutputLimit(disk.free, "free on the disk; --max-size overrides that")
         return Reader(self.resources, limit)
 
     def _size_limit(self) -> OutputLimit | None:

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
+from mdlzip.archive.stdout import claim_stdout
 from mdlzip.cli import console
 from mdlzip.discovery import load_plugin
 
@@ -36,6 +37,7 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
 
 
 def _load_plugins(context: click.Context, parameter: click.Parameter, files: tuple[str, ...]) -> None:
+    claim_stdout()  # Before any plugin's code runs, an installed one's included.
     for file in files:
         load_plugin(file)
 

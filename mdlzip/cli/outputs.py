@@ -19,7 +19,14 @@ SUFFIX = ".mdlz"
 
 def is_stdout(name: str) -> bool:
     """Whether `-o` names standard output, as `-` and /dev/stdout do."""
+    if name == os.devnull:  # It also stands in for a closed standard output, which cannot be written.
+        return False
     return name == STANDARD or (os.path.exists(name) and os.path.samestat(os.stat(name), os.fstat(1)))
+
+
+def is_archive_name(name: str) -> bool:
+    """Whether this ends in the suffix, and is still a file's name without it."""
+    return name.endswith(SUFFIX) and os.path.basename(name).removesuffix(SUFFIX) not in ("", ".", "..")
 
 
 @dataclass(frozen=True)
@@ -36,9 +43,9 @@ class Outputs:
             return
         if not stat.S_ISREG(os.stat(name).st_mode):
             raise FileError("is not a regular file, so say where the output goes with -c or -o")
-        is_archive = Path(name).suffix == SUFFIX
+        is_archive = is_archive_name(name)
         if self.decompressing and not is_archive:
-            raise FileError(f"skipped, since its name does not end in {SUFFIX}; use -c or -o")
+            raise FileError(f"skipped, since its name is not of the form FILE{SUFFIX}; use -c or -o")
         if is_archive and not (self.decompressing or self.force):
             raise FileError(f"skipped, since its name already ends in {SUFFIX}; use -f to compress it again")
 
@@ -50,13 +57,20 @@ class Outputs:
             return self.named.resolve() if follows else self.named
         if self.to_stdout or source.path is None:
             return None
-        return source.path.with_suffix("") if self.decompressing else Path(f"{source.path}{SUFFIX}")
+        name = str(source.path)
+        return Path(name.removesuffix(SUFFIX) if self.decompressing else name + SUFFIX)
+
+    def new_file(self, source: Input) -> Path | None:
+        """The regular file to create. None for standard output, a device or a FIFO."""
+        path = self.path(source)
+        if path and files.is_special(path) and (self.named or (self.force and not path.is_symlink())):
+            return None
+        return path
 
     def removes(self, source: Input) -> bool:
-        path = self.path(source)
         if not self.remove or source.path is None:
             return False
-        if path is None or files.is_special(path):
+        if self.new_file(source) is None:
             console.log.warning("%s: kept, since the output is not a regular file", source.name)
         elif not stat.S_ISREG(source.path.lstat().st_mode):
             console.log.warning("%s: kept, since it is a link or not a regular file", source.name)
@@ -69,7 +83,7 @@ class Outputs:
         path = self.path(source)
         if path and path.exists():
             files.refuse_same_file(source.status, path.stat())
-        if path and not (files.is_special(path) and (self.named or self.force)):
+        if path and self.new_file(source):
             with files.new_file(path, source.status, self.force, durable=self.remove) as output:
                 yield output
             return

@@ -47,11 +47,12 @@ def _settle(outcome: Future[int], job: Callable[[], int]) -> None:
         outcome.set_exception(error)
 
 
-def _die_by(number: int) -> None:
+def _die_by(number: int) -> NoReturn:
     files.abandon()
-    console.restore_terminal()
+    console.clear_bar()
     signal.signal(number, signal.SIG_DFL)
     signal.raise_signal(number)
+    os._exit(128 + number)  # The signal is blocked, or this is a container's first process.
 
 
 def _reserve_standard_descriptors() -> None:

@@ -42,7 +42,7 @@ def report(
 
     def report_on(source: inputs.Input) -> None:
         meter = Meter(source.size)
-        with console.progress(source.name, meter):
+        with console.progress(source.name, meter, source.stream):
             result = measure(source.stream, settings, resources, against, meter)
         if wants_json:
             print(as_json(source.name, result), file=output)
