@@ -1,10 +1,12 @@
 """Runs blocks on threads, within a memory limit, and hands back their results in order."""
 
+import contextlib
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
 
 from mdlzip.errors import LimitError, MdlzipError, SpecError
@@ -12,6 +14,7 @@ from mdlzip.errors import LimitError, MdlzipError, SpecError
 T = TypeVar("T")
 
 _ALWAYS_ALLOWED = 256 << 20
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 @dataclass(frozen=True)
@@ -19,7 +22,7 @@ class Resources:
     threads: int = 0
     """0 for one on each core."""
     memlimit: int | None = None
-    """In bytes. None for half of the machine's memory, or 256 MiB if that is more."""
+    """In bytes. None for half of the machine's or container's memory, or 256 MiB if that is more."""
 
     def __post_init__(self) -> None:
         if self.threads < 0 or (self.memlimit is not None and self.memlimit <= 0):
@@ -30,9 +33,7 @@ class Resources:
         return self.threads or cores or 1
 
     def memory(self) -> int:
-        import psutil
-
-        return self.memlimit or max(psutil.virtual_memory().total // 2, _ALWAYS_ALLOWED)
+        return self.memlimit or max(_total_memory() // 2, _ALWAYS_ALLOWED)
 
     def allows(self, memory: int) -> bool:
         # Most runs are small, and are spared the time that it takes to ask the system.
@@ -45,6 +46,17 @@ class Resources:
                 f"{what} needs {need} MiB of memory, over the limit of {self.memory() / 2**20:.0f} MiB; "
                 f"allow it with --memlimit {need}MiB"
             )
+
+
+def _total_memory() -> int:
+    """A container sees the whole machine's memory, and is killed for going over its own share."""
+    import psutil
+
+    total = psutil.virtual_memory().total
+    for file in _CONTAINER_LIMITS:
+        with contextlib.suppress(OSError, ValueError):  # With no limit it is absent, or says "max".
+            total = min(total, int(Path(file).read_text()))
+    return total
 
 
 def in_order(tasks: Iterator[tuple[int, Callable[[], T]]], resources: Resources) -> Iterator[T]:
@@ -63,7 +75,10 @@ def in_order(tasks: Iterator[tuple[int, Callable[[], T]]], resources: Resources)
                 raise
             while running and not resources.allows(memory + sum(held for held, _ in running)):
                 yield running.popleft()[1].result()
-            running.append((memory, pool.submit(task)))
+            try:
+                running.append((memory, pool.submit(task)))
+            except RuntimeError as error:
+                raise LimitError(f"cannot start another thread ({error}); use fewer with -T") from error
             del task  # It holds a whole block.
             if len(running) == threads:
                 yield running.popleft()[1].result()
