@@ -1,9 +1,10 @@
 """Reads and writes frames, byte for byte as docs/format.md defines them. Nothing here runs a model."""
 
+import io
 import re
 import zlib
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, Protocol
+from typing import BinaryIO, NamedTuple, Protocol
 
 from mdlzip.errors import DamagedError, UnsupportedError
 from mdlzip.spec import MAX_SPEC_LENGTH
@@ -46,6 +47,11 @@ class Header(NamedTuple):
         return self.offset + self.size
 
     @property
+    def largest_size(self) -> int:
+        """The block's size before its filter or after it, whichever is more."""
+        return max(self.size, self.filtered_size)
+
+    @property
     def frame_size(self) -> int:
         return len(self._checked_bytes()) + CHECK_SIZE + self.payload_size + CHECK_SIZE
 
@@ -82,21 +88,16 @@ class Frame(NamedTuple):
 
 def read_frames(source: Source, admit: Callable[[Header], object] = lambda header: None) -> Iterator[Frame]:
     """Every frame of one archive or of several joined. `admit` may refuse a frame before it is read."""
-    previous: Header | None = None
-    while magic := read_up_to(source, len(MAGIC)):
-        if magic != MAGIC:
-            raise DamagedError(_not_a_frame(magic, previous))
-        header = read_header(source)
-        if not header.follows(previous):
-            where = previous.end if previous else 0
-            raise DamagedError(f"damaged: blocks are missing, repeated or out of order at offset {where}")
+    for header in _chained_headers(source):
         admit(header)
         yield Frame(header, read_payload(source, header))
-        previous = header
-    if previous is None:
-        raise DamagedError("not an mdlzip archive: it is empty")
-    if not previous.is_last:
-        raise DamagedError(f"damaged: it is cut short, after {previous.end} bytes of the original")
+
+
+def read_headers(source: BinaryIO) -> Iterator[Header]:
+    """As `read_frames`, but it seeks past the payloads, and so does not check them."""
+    for header in _chained_headers(source):
+        yield header
+        source.seek(header.payload_size + CHECK_SIZE, io.SEEK_CUR)
 
 
 def read_header(source: Source) -> Header:
@@ -142,9 +143,31 @@ def read_up_to(source: Source, size: int) -> bytes:
     return b"".join(pieces)
 
 
+def _chained_headers(source: Source) -> Iterator[Header]:
+    """The caller moves past each payload."""
+    previous: Header | None = None
+    while magic := read_up_to(source, len(MAGIC)):
+        if not MAGIC.startswith(magic):  # Part of the magic is a cut, which the next read finds.
+            raise DamagedError(_not_a_frame(magic, previous))
+        try:
+            header = read_header(source)
+        except UnsupportedError:
+            if previous and not previous.is_last:  # The version cannot change inside an archive.
+                raise DamagedError(_not_a_frame(magic, previous)) from None
+            raise
+        if not header.follows(previous):
+            where = previous.end if previous else 0
+            raise DamagedError(f"damaged: blocks are missing, repeated or out of order at offset {where}")
+        yield header
+        previous = header
+    if previous is None:
+        raise DamagedError("not an mdlzip archive: it is empty")
+    if not previous.is_last:
+        raise DamagedError(f"damaged: it is cut short, after {previous.end} bytes of the original")
+
+
 def _validate(header: Header) -> None:
-    if max(header.size, header.filtered_size) > MAX_BLOCK_SIZE:
-        claimed = max(header.size, header.filtered_size)
+    if (claimed := header.largest_size) > MAX_BLOCK_SIZE:
         raise DamagedError(f"damaged: a header claims a block of {claimed} bytes, over the limit of 1 GiB")
     is_empty_archive = header.offset == 0 and header.is_last
     sizes_fit = header.filtered_size >= 0 and (not header.spec or header.payload_size < header.size)

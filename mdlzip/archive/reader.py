@@ -1,14 +1,14 @@
 """Decompresses a stream. Only blocks that have passed every check come out."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import BinaryIO
 
 from mdlzip import registry
 from mdlzip.archive import blocks
-from mdlzip.archive.frames import Frame, Header, read_frames
+from mdlzip.archive.frames import Frame, Header, read_frames, read_headers
 from mdlzip.archive.meter import Meter
 from mdlzip.archive.workers import Resources, in_order
 from mdlzip.errors import DamagedError, LimitError
@@ -38,17 +38,18 @@ class Reader:
         method, memory = self._prepare(frame.header)
         return memory, partial(self._unpack, method, frame)
 
-    def require_room(self, size: int) -> None:
-        if self.limit and size > self.limit.size:
-            raise LimitError(
-                f"it expands to {size} bytes or more, over the {self.limit.size} {self.limit.reason}"
-            )
+    def expect(self, headers: Iterable[Header]) -> None:
+        """Refuse a bomb or a missing plugin before any output, and tell the meter what is coming."""
+        admit, total = self._gate(), 0
+        for header in headers:
+            admit(header)
+            total += header.size
+        self.meter.total = total
 
     def _look_ahead(self, source: BinaryIO) -> None:
-        """Refuse a bomb or a missing plugin before any output. Damage can wait, for the blocks before it."""
         start = source.tell()
-        with contextlib.suppress(DamagedError):
-            self.meter.total = sum(frame.header.size for frame in read_frames(source, self._gate()))
+        with contextlib.suppress(DamagedError):  # Damage can wait, for the blocks before it.
+            self.expect(read_headers(source))
         source.seek(start)
 
     def _gate(self) -> Callable[[Header], None]:
@@ -56,15 +57,19 @@ class Reader:
 
         def admit(header: Header) -> None:
             nonlocal total
-            total += header.size
-            self.require_room(total)
+            # A filtered size counts too, or a block of a few bytes could hide a gibibyte of decoding.
+            total += header.largest_size
+            if self.limit and total > self.limit.size:
+                raise LimitError(
+                    f"it expands to {total} bytes or more, over the {self.limit.size} {self.limit.reason}"
+                )
             self._prepare(header)
 
         return admit
 
     def _prepare(self, header: Header) -> tuple[Method | None, int]:
         method = registry.stored_method(header.spec) if header.spec else None
-        memory = blocks.memory_needed(method, max(header.size, header.filtered_size))
+        memory = blocks.memory_needed(method, header.largest_size)
         self.resources.require(memory, f"model {method.label}" if method else "a stored block")
         return method, memory
 
