@@ -14,10 +14,12 @@ MAX_SPEC_LENGTH = 4096
 MAX_REVISION = 999_999
 NAME = "[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}"
 
-_SETTING = f"{NAME}=[^,;/]*"
+# A lone surrogate has no UTF-8, so a decoder would be given another value than the encoder was.
+_VALUE = r"[^,;/\ud800-\udfff]*"
+_SETTING = f"{NAME}={_VALUE}"
 _STAGE = re.compile(
     f"(?P<name>{NAME})(?:@(?P<revision>[1-9][0-9]{{0,5}}))?"
-    f"(?::(?P<settings>{_SETTING}(?:,{_SETTING})*))?(?P<origin>(?:;[^;/]*){{3}})?"
+    f"(?::(?P<settings>{_SETTING}(?:,{_SETTING})*))?(?P<origin>(?:;{_VALUE}){{3}})?"
 )
 
 
