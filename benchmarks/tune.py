@@ -13,7 +13,7 @@ from pathlib import Path
 
 import click
 
-from mdlzip.coding.run import encode
+from mdlzip.kit import encoded_size
 from mdlzip.plugins.mix import Mix
 from mdlzip.plugins.mix.recipe import ALL, Context, Rates, Recipe, order
 from mdlzip.plugins.mix.recipes import RECIPES
@@ -125,7 +125,7 @@ def main(name: str, files: tuple[Path, ...]) -> None:
 
     @cache
     def score(recipe: Recipe) -> float:
-        return sum(math.log(encode(Trial(recipe), block).length) for block in blocks) / len(blocks)
+        return sum(math.log(encoded_size(Trial(recipe), block)) for block in blocks) / len(blocks)
 
     recipe = RECIPES[name]
     start = score(recipe)

@@ -1,9 +1,8 @@
 """mdlzip: a lossless compressor built on the Minimum Description Length principle."""
 
-from mdlzip.api import compress, decompress, report
-from mdlzip.discovery import load_plugin
+from typing import TYPE_CHECKING
+
 from mdlzip.errors import DamagedError, LimitError, MdlzipError, ModelError, SpecError, UnsupportedError
-from mdlzip.lab.ledger import Report
 from mdlzip.version import __version__
 
 __all__ = [
@@ -20,3 +19,18 @@ __all__ = [
     "load_plugin",
     "report",
 ]
+
+if TYPE_CHECKING:
+    from mdlzip.api import Report, compress, decompress, load_plugin, report
+else:
+
+    def __getattr__(name: str) -> object:
+        """The rest loads on first use, so that the command can take over Ctrl-C before any slow import."""
+        if name not in __all__:
+            raise AttributeError(f"module 'mdlzip' has no attribute {name!r}")
+        from mdlzip import api
+
+        return getattr(api, name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -7,7 +7,10 @@ from mdlzip.archive.meter import Meter
 from mdlzip.archive.reader import OutputLimit, Reader
 from mdlzip.archive.workers import Resources
 from mdlzip.archive.writer import Settings, Writer
+from mdlzip.discovery import load_plugin
 from mdlzip.lab.ledger import Report, measure
+
+__all__ = ["Report", "compress", "decompress", "load_plugin", "report"]
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer

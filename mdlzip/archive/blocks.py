@@ -41,9 +41,11 @@ def memory_needed(method: Method | None, size: int) -> int:
 
 def pack(method: Method, block: bytes, offset: int, measure: bool, watch: run.Watcher | None) -> Packed:
     filtered = _apply(method, method.filter.forward, block) if method.filter else block
-    encoded = run.encode(method.model, filtered, measure, offset, watch) if block else run.Encoded(None)
+    encoded = (
+        run.encode(method.model, filtered, len(block), measure, offset, watch) if block else run.Encoded(None)
+    )
     check = zlib.crc32(block)
-    if encoded.stream is None or encoded.length >= len(block):
+    if encoded.stream is None:
         return Packed("", len(block), len(block), block.translate(_STORE), check, encoded)
     return Packed(method.spec, len(block), len(filtered), encoded.stream, check, encoded)
 

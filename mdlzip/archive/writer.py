@@ -30,6 +30,8 @@ class Settings:
     def __post_init__(self) -> None:
         if self.model is not None and self.planner is not None:
             raise SpecError("give a model or a planner, not both: a planner chooses the models")
+        if self.model is not None:
+            registry.method(self.model)
         self.new_planner()
         if not 1 <= self.full_block() <= MAX_BLOCK_SIZE:
             raise SpecError("the block size must be from 1 byte to 1 GiB")
@@ -42,7 +44,11 @@ class Settings:
     def full_block(self) -> int:
         if self.block_size is not None:
             return self.block_size
-        return DEFAULT_BLOCK_SIZE if self.model is None else registry.method(self.model).model.block_size()
+        if self.model is None:
+            return DEFAULT_BLOCK_SIZE
+        model = registry.method(self.model).model
+        with blaming(f"model {model.name} failed in block_size"):
+            return int(model.block_size())
 
 
 class _OneModel(Planner):
@@ -91,9 +97,9 @@ class Writer:
                 ahead += read_up_to(source, full_block + 1 - len(ahead))
                 has_ended = len(ahead) <= full_block
             ahead, beyond = ahead[:full_block], ahead[full_block:]
-            size, model = _checked_plan(planner, ahead)
+            size, method = _checked_plan(planner, ahead)
             block, ahead = ahead[:size], ahead[size:] + beyond
-            yield _Planned(registry.method(model), block, offset, not ahead)
+            yield _Planned(method, block, offset, not ahead)
             if not ahead:
                 return
             offset += size
@@ -119,9 +125,9 @@ class Writer:
         return method, packed, is_last
 
 
-def _checked_plan(planner: Planner, ahead: bytes) -> Plan:
+def _checked_plan(planner: Planner, ahead: bytes) -> tuple[int, Method]:
     with blaming(f"planner {planner.name} failed"):
         size, model = planner.plan(ahead)
         if not (isinstance(size, int) and min(len(ahead), 1) <= size <= len(ahead)):
             raise ModelError(f"it planned a block of {size} bytes out of {len(ahead)}")
-    return Plan(size, model)
+        return size, registry.method(model)

@@ -1,22 +1,11 @@
 """The `mdlzip` command."""
 
-import os
-import sys
-
-from mdlzip.cli import console, process
-from mdlzip.cli.compress import compress, decompress, root
-from mdlzip.cli.models import models
-from mdlzip.cli.report import report
-
-_SUBCOMMANDS = {command.name: command for command in (compress, decompress, report, models)}
+import signal
 
 
 def main() -> None:
-    arguments = sys.argv[1:]
-    command, name = root, "mdlzip"
-    if arguments and arguments[0] in _SUBCOMMANDS:
-        word = arguments.pop(0)
-        command, name = _SUBCOMMANDS[word], f"mdlzip {word}"
-        if os.path.isfile(word):  # As after `mdlzip *`, which would otherwise pass over it in silence.
-            console.say(f"{word} is taken as a command; for the file of that name, write ./{word}")
-    process.run(lambda: console.run_command(command, name, arguments))
+    if signal.getsignal(signal.SIGINT) == signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # Or Ctrl-C during the imports shows a traceback.
+    from mdlzip.cli.dispatch import dispatch
+
+    dispatch()

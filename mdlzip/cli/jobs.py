@@ -98,7 +98,8 @@ class Jobs:
                 output.writelines(salvage(archive, reader, losses))
             is_intact = not losses and _frames_are_intact(archive)
         for archive_number, start, end in losses:
-            where = f" of joined archive {archive_number}" if archive_number > 1 else ""
+            is_whole_archive = (start, end) == (0, None)
+            where = f" of joined archive {archive_number}" if archive_number > 1 or is_whole_archive else ""
             lost = f"{start} to the end" if end is None else f"{start} to {end - 1}"
             console.say(f"{source.name}: lost bytes {lost}{where}")
         if not is_intact:

@@ -24,7 +24,7 @@ class Code(Protocol):
 
 class Encoded(NamedTuple):
     stream: bytes | None
-    """None unless it is shorter than the block."""
+    """None unless it is shorter than the length that it had to beat."""
     length: int = 0
     """The stream's length in bytes, kept or not."""
     data_bits: float = 0.0
@@ -35,10 +35,15 @@ class Encoded(NamedTuple):
 
 
 def encode(
-    model: Code, block: bytes, measure: bool = False, offset: int = 0, watch: Watcher | None = None
+    model: Code,
+    block: bytes,
+    to_beat: int,
+    measure: bool = False,
+    offset: int = 0,
+    watch: Watcher | None = None,
 ) -> Encoded:
     """Encode a block. `offset` is its place in the input, for messages."""
-    coder = RangeCoder(max(len(block) - 1, 0), None)
+    coder = RangeCoder(max(to_beat - 1, 0), None)
     with blaming(f"model {model.name} failed in fit"):
         parameters = model.fit(block)
         channel = Channel(len(block), coder, block, parameters)
@@ -54,7 +59,7 @@ def encode(
 
 def encoded_size(model: Code, block: bytes) -> int:
     """The bytes that a model takes for a block, or the block's own length if that is less."""
-    stream = encode(model, block).stream
+    stream = encode(model, block, len(block)).stream
     return len(block if stream is None else stream)
 
 
@@ -71,9 +76,11 @@ def _run(model: Code, channel: Channel, offset: int, watch: Watcher | None) -> N
         watch(lambda: size - (sum(ends) - sum(cursors)) // 8)
     try:
         model.run(channel)
-    except (ImpossibleSymbol, DamagedError, MemoryError):
+    except (ImpossibleSymbol, MemoryError):
         raise
     except (Exception, SystemExit) as error:
+        if isinstance(error, DamagedError) and channel._coder.decoding:
+            raise
         where = offset + channel._last_bit // 8
         raise ModelError(f"model {model.name} failed at offset {where}: {describe(error)}") from error
     for next_bit, end_bit in zip(channel._next_bit, channel._end_bit, strict=True):

@@ -61,10 +61,11 @@ class Ledger:
         self._impossible_at: int | None = None
 
     def observe(self, method: Method, block: bytes, offset: int) -> None:
-        name = self._against or method.model.natural_class()
-        reference = registry.create(ReferenceClass, name)
+        with blaming(f"model {method.model.name} failed in natural_class"):
+            name = self._against or method.model.natural_class()
+            reference = registry.create(ReferenceClass, name)
         with blaming(f"class {reference.name} failed"):
-            hindsight = reference.hindsight(block)
+            hindsight = Hindsight(*reference.hindsight(block))
         self._waiting[offset] = name, hindsight if method.model.universal else Hindsight(hindsight.best_bits)
 
     def add(self, written: Written) -> None:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from functools import cache, partial
-from math import ceil, floor, pi, sqrt
+from math import ceil, pi, sqrt
 
 from .errors import Unsupported, require
 from .spec import is_built_in

@@ -1,9 +1,10 @@
 """What the codes of order K share: the option, and a number for each context that occurs."""
 
+import os
+
 from mdlzip.kit import Model, Option, wrapping_multiply, zeros
 
 MAX_ORDER = 8
-_GOLDEN = 0x1E3779B97F4A7C15
 
 
 class MarkovCode(Model):
@@ -33,6 +34,8 @@ class ContextNumbers:
         self._key = 0
         self._key_mask = -1 if order == MAX_ORDER else 256**order - 1
         self._count = 1
+        # Random, so that no input can make every context collide. The numbers do not depend on it.
+        self._multiplier = int.from_bytes(os.urandom(8), signed=True) | 1
         self._keys = zeros(most_contexts(order, size), "q")
         self._slot_bits = len(self._keys).bit_length() + 1
         # Open addressing. A slot holds a context's number, and key 0 needs none: it is number 0.
@@ -48,7 +51,7 @@ class ContextNumbers:
 
     def _number(self, key: int) -> int:
         last_slot = len(self._slots) - 1
-        slot = (wrapping_multiply(key, _GOLDEN) >> (64 - self._slot_bits)) & last_slot
+        slot = (wrapping_multiply(key, self._multiplier) >> (64 - self._slot_bits)) & last_slot
         while self._slots[slot] and self._keys[self._slots[slot]] != key:
             slot = (slot + 1) & last_slot
         if not self._slots[slot]:

@@ -119,14 +119,30 @@ _X86 = Recipe(
 _TABLE = Recipe(
     contexts=(
         order(2),
-        order(4),
-        Context(recent=0xFF, column=ALL),
         Context(above=0xFF, column=ALL),
         Context(recent=0xFF, above=0xFFFF),
+        order(6),
+        order(8),
     ),
-    match_lengths=(6,),
+    match_lengths=(10,),
+    certain_counts=4,
     columns_told_apart=4,
-    rates=Rates(),
+    rates=Rates(
+        shared_floor=0.012,
+        shared_boost=0.07,
+        shared_decay=0.00012,
+        own_floor=0.014,
+        own_boost=0.034,
+        first_weight=1.8,
+        match_input=3.4,
+        bias_input=1.4,
+        confidence=0.29,
+        inheritance=0.28,
+        inertia=1.2,
+        inertia_tail=0.11,
+        shortcut_first_risk=0.17,
+        shortcut_inertia=5.5,
+    ),
 )
 
 _SAMPLES = Recipe(
@@ -136,22 +152,39 @@ _SAMPLES = Recipe(
         Context(above=0xFFFF, column=ALL),
         Context(recent=0xFF, above=0xF000F0FF, column=ALL),
     ),
-    match_lengths=(8,),
+    match_lengths=(11,),
     certain_counts=3,
     columns_told_apart=4,
     rates=Rates(
-        shared_floor=0.0083, shared_boost=0.041, match_input=1.2, bias_input=1.2, first_step=0.5, inertia=1.7
+        shared_floor=0.0059,
+        shared_boost=0.068,
+        match_input=1.2,
+        bias_input=0.86,
+        inheritance=0.94,
+        first_step=0.5,
+        inertia=1.7,
     ),
 )
 
 _DNA = Recipe(
     contexts=(
         order(3),
-        order(6),
         Context(line=0xFFFF),
+        order(1),
     ),
-    match_lengths=(13,),
-    rates=Rates(),
+    match_lengths=(16,),
+    certain_counts=2,
+    nodes_told_apart=18,
+    rates=Rates(
+        shared_floor=0.0035,
+        shared_boost=0.024,
+        shared_decay=0.00012,
+        first_weight=2.5,
+        bias_input=0.86,
+        confidence=0.21,
+        inertia=1.7,
+        inertia_tail=0.52,
+    ),
 )
 
 RECIPES = {
