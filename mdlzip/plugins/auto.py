@@ -12,7 +12,7 @@ _LONGEST_SAMPLE = 8
 # A short trial hides what long contexts learn from a whole block, so `binary` wins close ones.
 _TRIAL_MARGIN = 0.985
 
-_CONTROLS = bytes(set(range(1, 32)) - set(b"\t\n\r\f\x1b"))
+_CONTROLS = bytes(set(range(32)) - set(b"\t\n\r\f\x1b"))
 _BASES = b"ACGTNacgtn\r\n"
 _PROSE = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ ,.'\r\n" + bytes(range(128, 256))
 _NEAR_CALL = re.compile(rb"\xe8..(?:[\x00-\x7f]\x00|[\x80-\xff]\xff)(?<!\x00\x00\x00)", re.DOTALL)
@@ -28,34 +28,37 @@ class Auto(Planner):
 
 
 def _method(block: bytes) -> str:
-    sample = _sample(block, 1)
+    sample = _sample(block, _PIECES, 1)
     if _share(sample, _BASES) > 0.95:
         return "mix:recipe=dna"
     # Runs of zeros pad the members of a tar file, and say nothing about them.
     unpadded = sample.replace(bytes(8), b"")
-    if _share(unpadded, _CONTROLS + b"\0") < 0.02:
+    controls = _share(unpadded, _CONTROLS)
+    if controls < 0.02:
         is_prose = _share(unpadded, _PROSE) > 0.95 and unpadded.count(b"   ") < len(unpadded) / 200
         return "mix:recipe=prose" if is_prose else "mix:recipe=text"
     # About one byte in 65,000 starts such a call by chance, and one in 100 does in a program.
     if len(_NEAR_CALL.findall(sample)) > len(sample) / 500:
         return "x86/mix:recipe=x86"
-    return f"mix:recipe={_by_trial(block)}"
+    return f"mix:recipe={_by_trial(block, may_be_text=controls < 0.1)}"
 
 
-def _by_trial(block: bytes) -> str:
+def _by_trial(block: bytes, may_be_text: bool) -> str:
     stride = find_stride(block)
-    records = "samples" if stride <= _LONGEST_SAMPLE else "table"
-    sample = _sample(block, stride)
-    as_records, as_binary = (encoded_size(Mix(recipe=name), sample) for name in (records, "binary"))
-    return records if as_records < _TRIAL_MARGIN * as_binary else "binary"
+    # About an eighth of the block, so that trials cost less than coding it.
+    sample = _sample(block, max(2, min(len(block) // (8 * _PIECE_SIZE), _PIECES)), stride)
+    rivals = ["samples" if stride <= _LONGEST_SAMPLE else "table", *["text"] * may_be_text]
+    sizes = {name: float(encoded_size(Mix(recipe=name), sample)) for name in ("binary", *rivals)}
+    sizes["binary"] *= _TRIAL_MARGIN
+    return min(sizes, key=sizes.__getitem__)
 
 
-def _sample(block: bytes, stride: int) -> bytes:
+def _sample(block: bytes, pieces: int, stride: int) -> bytes:
     """Pieces from all over the block, each a whole number of records."""
-    if len(block) <= _PIECES * _PIECE_SIZE:
+    if len(block) <= pieces * _PIECE_SIZE:
         return block
-    step, length = (size - size % stride for size in (len(block) // _PIECES, _PIECE_SIZE))
-    return b"".join(block[number * step : number * step + length] for number in range(_PIECES))
+    step, length = (size - size % stride for size in (len(block) // pieces, _PIECE_SIZE))
+    return b"".join(block[number * step : number * step + length] for number in range(pieces))
 
 
 def _share(sample: bytes, wanted: bytes) -> float:

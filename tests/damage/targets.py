@@ -162,7 +162,7 @@ def _decode(rng, text, size, kinds=("mutated", "tail", "size", "noise")):
     _expect(block, raw(frame), must_decode=True)
     payload, filtered_size = frame.payload, frame.header.filtered_size
     if not frame.header.spec:
-        payload = run.encode(method.model, bytes(size)).stream or b""
+        payload = run.encode(method.model, bytes(size), size).stream or b""
     if kind == "size":
         size = max(len(payload) + 1, size + rng.choice([-1, 1]) * inputs.size(rng, size))
         filtered_size = rng.choice([size, filtered_size])

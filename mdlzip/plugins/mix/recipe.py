@@ -65,7 +65,7 @@ class Rates(NamedTuple):
     inertia: float = 1.0
     inertia_slope: float = 0.6
     inertia_tail: float = 0.15
-    shortcut_risk: float = 0.02
+    shortcut_risk: float = 0.05
     """A long match is followed without mixing while a miss is less likely than this."""
     shortcut_first_risk: float = 0.06
     shortcut_inertia: float = 2.0
@@ -77,7 +77,7 @@ class Recipe(NamedTuple):
     match_lengths: tuple[int, ...]
     """One or two lengths at which matches are sought, the shorter first."""
     rates: Rates = Rates()
-    shortcut_length: int = 12
+    shortcut_length: int = 8
     """The length from which a match counts as long."""
     certain_counts: int = 5
     """Counts rise to this on every visit. Each step beyond, up to 7, is taken half as often."""
