@@ -22,16 +22,13 @@ from mdlzip.plugins.x86 import X86
 Score = Callable[[Recipe], float]
 
 SPEED_RATES = {"negligible_error", "shortcut_risk"}
-AT_MOST_ONE = {"inheritance", "first_step", "shortcut_first_risk"}
+AT_MOST_ONE = {"inheritance", "first_step"}
 WORTHWHILE = 1e-4
 
 GENERAL = [order(length) for length in (0, 1, 2, 3, 4, 5, 6, 8)] + [
     Context(match=0x7FFF),
     Context(match=0xFF, recent=0xFF),
     Context(match=0xFF, recent=0xFFFF),
-    Context(followers=0xFFFF, recent=0xFF),
-    Context(followers=0xFFFF0000, recent=0xFF),
-    Context(followers=0xFF00FF),
 ]
 WORDS = [
     Context(word=ALL),
@@ -67,7 +64,7 @@ SPARSE = [
 ] + [Context(recent=0xFF000000, older=0xFF000000), Context(shape=ALL), Context(word=ALL)]
 RECORDS = [
     Context(column=ALL, above=above, recent=recent)
-    for above in (0, 0xFF, 0xFFFF, 0xFF00FF, 0xFF0000FF, 0xF000F0FF, ALL)
+    for above in (0, 0xFF, 0xFFFF, 0xFF00FF, 0xF0F0FF, 0xFFFFFF)
     for recent in (0, 0xFF, 0xF0FF)
 ] + [
     Context(above=0xFFFF, recent=0xFF),
@@ -97,11 +94,8 @@ def swap_a_context(recipe: Recipe, pool: list[Context], score: Score) -> Recipe:
 def other_counts(recipe: Recipe) -> Iterator[Recipe]:
     yield from (recipe._replace(certain_counts=count) for count in (2, 3, 4, 5, 7))
     yield from (recipe._replace(nodes_told_apart=count) for count in (2, 18))
-    for which, length in enumerate(recipe.match_lengths):
-        for other in (length - 2, length - 1, length + 1, length + 3):
-            lengths = [*recipe.match_lengths[:which], other, *recipe.match_lengths[which + 1 :]]
-            if 3 <= other <= 24:
-                yield recipe._replace(match_lengths=tuple(lengths))
+    lengths = (recipe.match_length + step for step in (-2, -1, 1, 3))
+    yield from (recipe._replace(match_length=length) for length in lengths if 3 <= length <= 24)
 
 
 def scale_rates(recipe: Recipe, factor: float, score: Score) -> Recipe:
@@ -110,7 +104,7 @@ def scale_rates(recipe: Recipe, factor: float, score: Score) -> Recipe:
             while True:
                 value = float(f"{getattr(recipe.rates, name) * step:.2g}")
                 trial = recipe._replace(rates=recipe.rates._replace(**{name: value}))
-                unsafe = value > 1 if name in AT_MOST_ONE else name == "shortcut_inertia" and value < 1
+                unsafe = value > 1 and name in AT_MOST_ONE
                 if unsafe or score(trial) > score(recipe) - WORTHWHILE:
                     break
                 recipe = trial

@@ -1,7 +1,8 @@
 """The one-shot functions of the Python library."""
 
 import io
-from typing import TYPE_CHECKING
+import re
+from typing import TYPE_CHECKING, Any
 
 from mdlzip.archive.meter import Meter
 from mdlzip.archive.reader import OutputLimit, Reader
@@ -14,10 +15,13 @@ __all__ = ["Report", "compress", "decompress", "load_plugin", "report"]
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
+    from numpy.typing import NDArray
+
+    Data = ReadableBuffer | NDArray[Any]
 
 
 def compress(
-    data: "ReadableBuffer",
+    data: "Data",
     model: str | None = None,
     *,
     planner: str | None = None,
@@ -31,7 +35,7 @@ def compress(
 
 
 def decompress(
-    data: "ReadableBuffer", *, max_size: int | None = None, threads: int = 0, memlimit: int | None = None
+    data: "Data", *, max_size: int | None = None, threads: int = 0, memlimit: int | None = None
 ) -> bytes:
     """The original of one archive, or of several joined.
 
@@ -45,7 +49,7 @@ def decompress(
 
 
 def report(
-    data: "ReadableBuffer",
+    data: "Data",
     model: str | None = None,
     *,
     against: str | None = None,
@@ -59,6 +63,10 @@ def report(
     return measure(_stream(data), settings, resources, against, Meter())
 
 
-def _stream(data: "ReadableBuffer") -> io.BytesIO:
-    # BytesIO shares the memory of bytes. The view refuses None, which BytesIO would take for no data.
-    return io.BytesIO(data if isinstance(data, bytes) else memoryview(data).tobytes())
+def _stream(data: "Data") -> io.BytesIO:
+    if isinstance(data, bytes):
+        return io.BytesIO(data)  # Which shares its memory.
+    view = memoryview(data)  # type: ignore[arg-type]
+    if "O" in re.sub(":[^:]*:", "", view.format):  # Field names stand between colons.
+        raise TypeError("an array of Python objects holds only their addresses; serialise it first")
+    return io.BytesIO(view.tobytes())

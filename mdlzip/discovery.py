@@ -66,6 +66,8 @@ def plugin_files() -> list[Path]:
 def load_plugin(path: str | os.PathLike[str]) -> None:
     """Run a Python file, and make available what its hooks provide."""
     file = Path(path).resolve()
+    if not file.is_file():
+        raise ModelError(f"cannot load plugin {path}: there is no such file")
     try:
         with _loading:
             _files[file] = _load(lambda: _run_file(file), file.name, "")

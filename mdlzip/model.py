@@ -23,6 +23,9 @@ class Model(Plugin):
     universal: ClassVar[bool] = False
     """Whether this code aims at its class's minimax regret, so that reports set the two side by side."""
 
+    planner: ClassVar[str | None] = None
+    """The planner that chooses its options when a user gives only its name."""
+
     def run(self, channel: Channel) -> None:
         """Draw the whole block from the channel. This one method encodes, decodes and measures."""
         raise NotImplementedError
@@ -128,3 +131,7 @@ class ReferenceClass(Plugin):
 
     def hindsight(self, block: bytes) -> Hindsight:
         raise NotImplementedError
+
+    def memory(self, size: int) -> int:
+        """The most bytes that `hindsight` allocates for a block of this size."""
+        return 0

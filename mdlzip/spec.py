@@ -56,7 +56,7 @@ def parse(text: str) -> list[Stage]:
         raise SpecError(f"a spec is at most {MAX_SPEC_LENGTH} characters long")
     matches = [match for part in text.split("/") if (match := _STAGE.fullmatch(part))]
     if not len(matches) == text.count("/") + 1 <= 2:
-        raise SpecError(f"cannot read {text!r}: write name, name:key=value,key=value or filter/name")
+        raise SpecError(f"cannot read {text!r}: write name, or name:key=value,key=value")
     return [_stage(match) for match in matches]
 
 

@@ -20,3 +20,13 @@ def _of_kind(kind):
 MODELS = _of_kind("model")
 FILTERS = _of_kind("filter")
 METHODS = MODELS + [f"{name}/kt@1:order=1" for name in FILTERS]
+
+
+def defaults():
+    """The default of each option that an archive may leave out."""
+    return {
+        f"{plugin.name}@{plugin.revision}:{key}": option.default
+        for plugin, _ in discovery.built_in()
+        if plugin.kind in ("model", "filter")
+        for key, option in plugin.options().items()
+    }

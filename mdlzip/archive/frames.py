@@ -129,18 +129,21 @@ def read_payload(source: Source, header: Header) -> bytes:
     return payload
 
 
-def read_up_to(source: Source, size: int) -> bytes:
-    """Fewer than `size` bytes only at the end. It reads in pieces, so a false size allocates nothing."""
-    pieces = []
-    while size:
-        piece = source.read(min(size, _READ_SIZE))
+def read_up_to(source: Source, size: int, start: bytes = b"") -> bytes:
+    """`start` and what follows it: `size` bytes in all, or fewer at the end.
+
+    It reads in pieces, so a false size allocates nothing.
+    """
+    data = io.BytesIO()  # Joining the pieces would need the memory twice.
+    data.write(start)
+    while data.tell() < size:
+        piece = source.read(min(size - data.tell(), _READ_SIZE))
         if piece is None:  # Taking this for the end would silently cut the data short.
             raise BlockingIOError("the input is non-blocking and has no data ready")
         if not piece:
             break
-        pieces.append(piece)
-        size -= len(piece)
-    return b"".join(pieces)
+        data.write(piece)
+    return data.getvalue()
 
 
 def _chained_headers(source: Source) -> Iterator[Header]:

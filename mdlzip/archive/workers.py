@@ -25,8 +25,10 @@ class Resources:
     """In bytes. None for half of the machine's or container's memory, or 256 MiB if that is more."""
 
     def __post_init__(self) -> None:
-        if self.threads < 0 or (self.memlimit is not None and self.memlimit <= 0):
-            raise SpecError("threads cannot be negative, and memlimit must be positive")
+        if not (isinstance(self.threads, int) and self.threads >= 0):
+            raise SpecError("threads must be a whole number, or 0 for one on each core")
+        if not (self.memlimit is None or (isinstance(self.memlimit, int) and self.memlimit > 0)):
+            raise SpecError("memlimit must be a positive number of bytes")
 
     def thread_count(self) -> int:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -43,7 +45,7 @@ class Resources:
         if not self.allows(memory):
             need = -(-memory // 2**20)
             raise LimitError(
-                f"{what} needs {need} MiB of memory, over the limit of {self.memory() / 2**20:.0f} MiB; "
+                f"{what} needs {need} MiB of memory, over the limit of {self.memory() / 2**20:.6g} MiB; "
                 f"allow it with --memlimit {need}MiB"
             )
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from mdlzip import registry
 from mdlzip.archive import blocks
@@ -12,11 +12,11 @@ from mdlzip.archive.meter import Meter
 from mdlzip.archive.workers import Resources, in_order
 from mdlzip.coding.run import Encoded
 from mdlzip.errors import ModelError, SpecError, blaming
-from mdlzip.model import DEFAULT_BLOCK_SIZE, Plan, Planner
+from mdlzip.model import Plan, Planner
 from mdlzip.registry import Method
 from mdlzip.spec import MAX_SPEC_LENGTH
 
-DEFAULT_PLANNER = "auto"
+DEFAULT_MODEL = "mix"
 
 
 @dataclass(frozen=True)
@@ -30,23 +30,25 @@ class Settings:
     def __post_init__(self) -> None:
         if self.model is not None and self.planner is not None:
             raise SpecError("give a model or a planner, not both: a planner chooses the models")
-        if self.model is not None:
-            registry.method(self.model)
         self.new_planner()
-        if not 1 <= self.full_block() <= MAX_BLOCK_SIZE:
-            raise SpecError("the block size must be from 1 byte to 1 GiB")
+        if not (isinstance(self.full_block(), int) and 1 <= self.full_block() <= MAX_BLOCK_SIZE):
+            raise SpecError("the block size must be a whole number of bytes, from 1 byte to 1 GiB")
 
     def new_planner(self) -> Planner:
-        if self.model is not None:
-            return _OneModel(self.model)
-        return registry.create(Planner, self.planner or DEFAULT_PLANNER)
+        if self.planner is not None:
+            return registry.create(Planner, self.planner)
+        text = self.model if self.model is not None else DEFAULT_MODEL
+        model = registry.method(text).model
+        return (
+            registry.create(Planner, model.planner)
+            if model.planner and text == model.name
+            else _OneModel(text)
+        )
 
     def full_block(self) -> int:
         if self.block_size is not None:
             return self.block_size
-        if self.model is None:
-            return DEFAULT_BLOCK_SIZE
-        model = registry.method(self.model).model
+        model = registry.method(self.model or DEFAULT_MODEL).model
         with blaming(f"model {model.name} failed in block_size"):
             return int(model.block_size())
 
@@ -74,13 +76,21 @@ class _Planned(NamedTuple):
     is_last: bool
 
 
+class Observer(Protocol):
+    """Looks at each block on its worker thread, once it is coded."""
+
+    def memory(self, method: Method, size: int) -> int: ...
+
+    def observe(self, method: Method, block: bytes, offset: int) -> None: ...
+
+
 @dataclass
 class Writer:
     settings: Settings
     resources: Resources
     meter: Meter = field(default_factory=Meter)
-    observe: Callable[[Method, bytes, int], None] | None = None
-    """Is shown each block and its offset, on a worker thread. With it, the models' bits are counted."""
+    observer: Observer | None = None
+    """With one, the models' bits are counted too."""
 
     def write(self, source: Source) -> Iterator[Written]:
         previous: Header | None = None
@@ -88,40 +98,51 @@ class Writer:
             frame = packed.frame(previous, is_last)
             previous = frame.header
             yield Written(frame, method, packed.encoded)
+            del frame, packed  # Or they would be held while the next block is coded.
 
     def _plan(self, source: Source) -> Iterator[_Planned]:
         planner, full_block = self.settings.new_planner(), self.settings.full_block()
         ahead, offset, has_ended = b"", 0, False
         while True:
-            if not has_ended:  # One byte more than a block tells whether that block is the last.
-                ahead += read_up_to(source, full_block + 1 - len(ahead))
-                has_ended = len(ahead) <= full_block
-            ahead, beyond = ahead[:full_block], ahead[full_block:]
+            beyond = b""
+            if not has_ended:
+                ahead = read_up_to(source, full_block, ahead)
+                # The byte after a full block tells whether that block is the last.
+                beyond = read_up_to(source, 1) if len(ahead) == full_block else b""
+                has_ended = not beyond
             size, method = _checked_plan(planner, ahead)
-            block, ahead = ahead[:size], ahead[size:] + beyond
-            yield _Planned(method, block, offset, not ahead)
-            if not ahead:
+            is_last = has_ended and size == len(ahead)
+            yield _Planned(method, ahead[:size], offset, is_last)
+            if is_last:
                 return
-            offset += size
-            del block
+            ahead, offset = ahead[size:] + beyond, offset + size
 
     def _task(self, planned: _Planned) -> tuple[int, Callable[[], tuple[Method, blocks.Packed, bool]]]:
         if len(planned.method.spec) > MAX_SPEC_LENGTH:
             raise SpecError(f"with every option spelled out, the spec is over {MAX_SPEC_LENGTH} characters")
-        memory = blocks.memory_needed(planned.method, len(planned.block))
-        self.resources.require(memory, f"model {planned.method.label}")
+        memory = self._required_memory(planned.method, len(planned.block))
+        if self.observer:
+            observing = self.observer.memory(planned.method, len(planned.block))
+            self.resources.require(observing, "the report")
+            memory = max(memory, observing)
         return memory, partial(self._pack, planned)
+
+    def _required_memory(self, method: Method, size: int) -> int:
+        memory = blocks.memory_needed(method, size)
+        self.resources.require(memory, f"model {method.label}")
+        return memory
 
     def _pack(self, planned: _Planned) -> tuple[Method, blocks.Packed, bool]:
         method, block, offset, is_last = planned
         with self.meter.block(len(block)) as watch:
-            packed = blocks.pack(method, block, offset, self.observe is not None, watch)
+            packed = blocks.pack(method, block, offset, self.observer is not None, watch)
+        self._required_memory(method, packed.filtered_size)  # Decoding is charged for a filter's growth.
         if method.is_outside and packed.spec:
             from mdlzip.archive import fresh_process
 
             fresh_process.confirm(method, packed, block, offset)
-        if self.observe:
-            self.observe(method, block, offset)
+        if self.observer:
+            self.observer.observe(method, block, offset)
         return method, packed, is_last
 
 

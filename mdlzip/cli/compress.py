@@ -23,8 +23,8 @@ Examples:
   mdlzip -d --salvage broken.mdlz    recover the intact blocks
 
 \b
-Commands, each with its own --help:
-  mdlzip report FILE                 show where every bit goes
+Commands, which come first and have their own --help:
+  mdlzip report FILE [--json]        show where every bit goes
   mdlzip models                      list the models and their options
   mdlzip compress, mdlzip decompress
 """
@@ -45,7 +45,12 @@ _files = options.together(
         "-k", "--keep", is_flag=True, help="Keep the input. This is the default, and it overrides --rm."
     ),
     click.option("--rm", is_flag=True, help="Remove the input once its output is checked and on disk."),
-    click.option("-f", "--force", is_flag=True, help="Replace outputs, and allow terminals."),
+    click.option(
+        "-f",
+        "--force",
+        is_flag=True,
+        help="Replace outputs; allow terminals, and --rm with an outside model.",
+    ),
     click.option("-r", "--recursive", is_flag=True, help="Work on the files inside folders."),
     click.option("-v", "--verbose", is_flag=True, help="Show sizes; with -l, every block."),
 )

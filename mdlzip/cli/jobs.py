@@ -1,5 +1,6 @@
 """What the main command does to one input."""
 
+import os
 import shutil
 import sys
 import tempfile
@@ -40,7 +41,7 @@ class Jobs:
     def compress(self, source: Input) -> None:
         removing = self.outputs.removes(source)
         ledger = Ledger(self.against) if self.report else None
-        writer = Writer(self.settings, self.resources, Meter(source.size), ledger.observe if ledger else None)
+        writer = Writer(self.settings, self.resources, Meter(source.size), ledger)
         size = 0
         with self.outputs.open(source) as output:
             with console.progress(source.name, writer.meter, source.stream, output):
@@ -92,18 +93,20 @@ class Jobs:
     def salvage(self, source: Input) -> None:
         self._refuse_terminal(source)
         losses: list[Loss] = []
+        path = self.outputs.new_file(source)
+        if path and not self.outputs.named and os.path.lexists(path):
+            raise FileError(f"{path} already exists, and may be better than what is salvaged; use -o")
         with self.outputs.open(source) as output, _seekable(source.stream) as archive:
             reader = self._reader(source)
             with console.progress(source.name, reader.meter, output):
-                output.writelines(salvage(archive, reader, losses))
+                recovered = sum(map(output.write, salvage(archive, reader, losses)))
             is_intact = not losses and _frames_are_intact(archive)
-        for archive_number, start, end in losses:
-            is_whole_archive = (start, end) == (0, None)
-            where = f" of joined archive {archive_number}" if archive_number > 1 or is_whole_archive else ""
-            lost = f"{start} to the end" if end is None else f"{start} to {end - 1}"
-            console.say(f"{source.name}: lost bytes {lost}{where}")
+            for loss in losses:
+                console.say(f"{source.name}: {_lost(loss)}")
+            if not (recovered or is_intact):
+                raise DamagedError("damaged; no block is intact, so nothing was written")
         if not is_intact:
-            raise DamagedError("damaged; the blocks that are intact were written, and the archive is kept")
+            raise DamagedError(f"damaged; {counted(recovered, 'byte')} recovered, and the archive is kept")
 
     @cached_property
     def _list_output(self) -> TextIO:
@@ -142,6 +145,13 @@ class Jobs:
     def _tell(self, source: Input, outcome: str) -> None:
         if self.verbose:
             console.say(f"{source.name}: {outcome}")
+
+
+def _lost(loss: Loss) -> str:
+    end = "the end" if loss.end is None else loss.end - 1
+    is_whole_archive = (loss.start, loss.end) == (0, None)
+    where = f" of joined archive {loss.archive}" if loss.archive > 1 or is_whole_archive else ""
+    return f"lost bytes {loss.start} to {end}{where}"
 
 
 def _seekable(stream: BinaryIO) -> BinaryIO:

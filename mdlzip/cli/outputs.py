@@ -71,7 +71,7 @@ class Outputs:
         if not self.remove or source.path is None:
             return False
         if self.new_file(source) is None:
-            console.log.warning("%s: kept, since the output is not a regular file", source.name)
+            console.log.warning("%s: kept, since the output is a stream or a device", source.name)
         elif not stat.S_ISREG(source.path.lstat().st_mode):
             console.log.warning("%s: kept, since it is a link or not a regular file", source.name)
         else:

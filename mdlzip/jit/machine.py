@@ -26,8 +26,8 @@ class Target(NamedTuple):
     features: str
 
     def machine(self) -> Any:
-        llvm.initialize_all_targets()
-        llvm.initialize_all_asmprinters()
+        llvm.initialize_native_target()
+        llvm.initialize_native_asmprinter()
         return llvm.Target.from_triple(self.triple).create_target_machine(
             cpu=self.cpu, features=self.features, opt=3, codemodel="jitdefault", jit=True
         )

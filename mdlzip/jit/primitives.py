@@ -83,12 +83,14 @@ def where(mask: Lanes, if_set: Lanes, if_zero: Lanes) -> Lanes:
 
 def at_most(lanes: Lanes, limit: float) -> Lanes:
     """Each lane capped at the limit. NaN becomes the limit."""
-    return where(lanes < limit, lanes, splat(limit))
+    limits = splat(limit).astype(lanes.dtype)
+    return where(lanes < limits, lanes, limits)
 
 
 def at_least(lanes: Lanes, limit: float) -> Lanes:
     """Each lane raised to the limit. NaN becomes the limit."""
-    return where(lanes > limit, lanes, splat(limit))
+    limits = splat(limit).astype(lanes.dtype)
+    return where(lanes > limits, lanes, limits)
 
 
 def lookup(choices: Lanes, indexes: Lanes) -> Lanes:
@@ -107,7 +109,9 @@ def to_float(lanes: Lanes) -> Lanes:
 
 
 def to_int(lanes: Lanes) -> Lanes:
-    """Float lanes rounded towards zero. They must fit an int32."""
+    """Float lanes rounded towards zero. They must fit an int32, since CPUs differ on the rest."""
+    if not (abs(lanes) < 2.0**31).all():
+        raise OverflowError("a lane does not fit an int32")
     return lanes.astype("int32")
 
 

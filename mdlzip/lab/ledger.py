@@ -46,7 +46,7 @@ class Report:
 
 
 class Ledger:
-    """Give `observe` to a Writer, and `add` each block that it writes."""
+    """A Writer's observer. `add` each block that it writes."""
 
     def __init__(self, against: str | None) -> None:
         if against is not None:
@@ -60,10 +60,13 @@ class Ledger:
         self._ideal_kinds: set[IdealKind] = set()
         self._impossible_at: int | None = None
 
+    def memory(self, method: Method, size: int) -> int:
+        _, reference = self._reference(method)
+        with blaming(f"class {reference.name} failed in memory"):
+            return int(reference.memory(size)) + 2 * size  # The block and its payload are still held.
+
     def observe(self, method: Method, block: bytes, offset: int) -> None:
-        with blaming(f"model {method.model.name} failed in natural_class"):
-            name = self._against or method.model.natural_class()
-            reference = registry.create(ReferenceClass, name)
+        name, reference = self._reference(method)
         with blaming(f"class {reference.name} failed"):
             hindsight = Hindsight(*reference.hindsight(block))
         self._waiting[offset] = name, hindsight if method.model.universal else Hindsight(hindsight.best_bits)
@@ -118,13 +121,18 @@ class Ledger:
             impossible_at=self._impossible_at,
         )
 
+    def _reference(self, method: Method) -> tuple[str, ReferenceClass]:
+        with blaming(f"model {method.model.name} failed in natural_class"):
+            name = self._against or method.model.natural_class()
+            return name, registry.create(ReferenceClass, name)
+
 
 def measure(
     source: Source, settings: Settings, resources: Resources, against: str | None, meter: Meter
 ) -> Report:
     """Compress a stream, keeping nothing but the accounts."""
     ledger = Ledger(against)
-    for written in Writer(settings, resources, meter, ledger.observe).write(source):
+    for written in Writer(settings, resources, meter, ledger).write(source):
         ledger.add(written)
     return ledger.report()
 

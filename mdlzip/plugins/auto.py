@@ -9,7 +9,7 @@ from mdlzip.plugins.mix.stride import find_stride
 _PIECES = 16
 _PIECE_SIZE = 4096
 _LONGEST_SAMPLE = 8
-# A short trial hides what long contexts learn from a whole block, so `binary` wins close ones.
+# A short trial hides what long contexts learn from a whole block, so the favourite wins close ones.
 _TRIAL_MARGIN = 0.985
 
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r\f\x1b"))
@@ -35,21 +35,28 @@ def _method(block: bytes) -> str:
     unpadded = sample.replace(bytes(8), b"")
     controls = _share(unpadded, _CONTROLS)
     if controls < 0.02:
-        is_prose = _share(unpadded, _PROSE) > 0.95 and unpadded.count(b"   ") < len(unpadded) / 200
-        return "mix:recipe=prose" if is_prose else "mix:recipe=text"
+        return f"mix:recipe={_for_text(block, unpadded)}"
     # About one byte in 65,000 starts such a call by chance, and one in 100 does in a program.
     if len(_NEAR_CALL.findall(sample)) > len(sample) / 500:
         return "x86/mix:recipe=x86"
-    return f"mix:recipe={_by_trial(block, may_be_text=controls < 0.1)}"
+    return f"mix:recipe={_by_trial(block, 'binary', ['text'] if controls < 0.1 else [])}"
 
 
-def _by_trial(block: bytes, may_be_text: bool) -> str:
+def _for_text(block: bytes, sample: bytes) -> str:
+    if _share(sample, _PROSE) > 0.95 and sample.count(b"   ") < len(sample) / 200:
+        return "prose"
+    # Columns of numbers can be records of one length.
+    return _by_trial(block, "text", []) if _share(sample, b"0123456789") > 0.4 else "text"
+
+
+def _by_trial(block: bytes, favourite: str, rivals: list[str]) -> str:
+    """The favourite recipe, unless a rival or the recipe for records clearly beats it on a sample."""
     stride = find_stride(block)
     # About an eighth of the block, so that trials cost less than coding it.
     sample = _sample(block, max(2, min(len(block) // (8 * _PIECE_SIZE), _PIECES)), stride)
-    rivals = ["samples" if stride <= _LONGEST_SAMPLE else "table", *["text"] * may_be_text]
-    sizes = {name: float(encoded_size(Mix(recipe=name), sample)) for name in ("binary", *rivals)}
-    sizes["binary"] *= _TRIAL_MARGIN
+    names = [favourite, *rivals, "samples" if stride <= _LONGEST_SAMPLE else "table"]
+    sizes = {name: float(encoded_size(Mix(recipe=name), sample)) for name in names}
+    sizes[favourite] *= _TRIAL_MARGIN
     return min(sizes, key=sizes.__getitem__)
 
 

@@ -1,6 +1,6 @@
 """The filter for x86 machine code."""
 
-from mdlzip.kit import Filter, Table, compiled, hookimpl
+from mdlzip.kit import Filter, Table, compiled, hookimpl, zeros
 
 _CALL_OR_JUMP = 0xE8  # With the lowest bit set, it is a jump.
 _REACH = 1 << 24
@@ -19,8 +19,9 @@ class X86(Filter):
 
 
 def _converted(block: bytes, forward: bool) -> bytes:
-    code = bytearray(block)
-    _convert(memoryview(code), forward)
+    code = zeros(len(block), "B")
+    code[:] = block
+    _convert(code, forward)
     return bytes(code)
 
 

@@ -14,7 +14,7 @@ from mdlzip.lab.ledger import Report
 from mdlzip.render.text import counted, printable
 
 _IDEALS = {
-    "exact": "the least worst-case regret of any code",
+    "exact": "the least worst-case regret of any code for 256 symbols",
     "bound": "only a bound on the least worst-case regret",
     "benchmark": "NML's regret in each context, summed: a yardstick, neither a bound nor a code",
     "asymptotic": "only the limit for long inputs",
@@ -55,13 +55,15 @@ def _regret(report: Report) -> Table:
     table = _Figures("Regret", report, f"against {printable(report.against)}")
     table.add("  Model", report.model_bits, "as above")
     table.add("- Best in class", report.best_in_class_bits, "its best member, in hindsight")
-    table.add("= Regret", report.regret_bits, "the price of not knowing it", "bold")
+    table.add(
+        "= Regret", report.regret_bits, "the price of not knowing it" * (report.regret_bits >= 0), "bold"
+    )
     if report.ideal_kind != "none":
         table.add(
             "  Ideal regret", report.ideal_regret_bits, f"{report.ideal_kind}: {_IDEALS[report.ideal_kind]}"
         )
     if report.asymptotic_regret_bits is not None:
-        table.add("  Its asymptote", report.asymptotic_regret_bits, "(d/2) log n + a constant")
+        table.add("  Its asymptote", report.asymptotic_regret_bits, "its limit for long inputs")
     return table
 
 
@@ -70,12 +72,14 @@ def _notes(report: Report) -> Iterator[str]:
         yield "No ideal regret is known for this model and class."
     if report.regret_bits < 0:
         yield "The regret is negative: the model beats every member of the class."
-    elif report.ideal_kind == "exact" and report.regret_bits < (report.ideal_regret_bits or 0):
-        yield "The ideal is for the worst file, so a code can do better on this one."
+    elif report.ideal_kind == "exact" and report.bytes:
+        yield "Only NML pays the ideal on every file; other codes pay more or less on each."
+    if (report.asymptotic_regret_bits or 0) < 0:
+        yield "The asymptote means nothing for so short an input."
     if report.impossible_at is not None:
         yield f"The model gave probability zero to the byte at offset {report.impossible_at:,}."
     if report.stored_blocks and report.bytes:
-        yield f"Stored, since coding would not shrink them: {report.stored_blocks:,} of the blocks."
+        yield f"Coding would not shrink {counted(report.stored_blocks, 'block')}, now stored uncoded."
         yield "The model's figures are for its own stream all the same."
     if report.blocks > 1:
         yield "Each block is learned afresh: every figure is a sum over the blocks."
@@ -87,7 +91,7 @@ class _Figures(Table):
         self._bytes = report.bytes
         self.add_column(title, no_wrap=True, min_width=19)
         self.add_column("bits", justify="right", no_wrap=True, min_width=len(f"{report.file_bits:,.2f}") + 1)
-        self.add_column("a byte", justify="right", no_wrap=True, min_width=7)
+        self.add_column("bits/byte", justify="right", no_wrap=True)
         self.add_column(Text(remark), style="dim", overflow="fold")
 
     def add(self, label: str, bits: float | None, meaning: str, style: str = "") -> None:

@@ -31,7 +31,7 @@ def _entry(entry: Entry) -> Iterator[RenderableType]:
     plugin = entry.plugin
     facts = [f"revision {plugin.revision}", f"from {entry.origin}" if entry.origin else "built in"]
     if issubclass(plugin, SequentialModel):
-        facts.append("can be stepped")
+        facts.append("a predictor")
     elif issubclass(plugin, Model) and plugin.fit is not Model.fit:
         facts.append("sends parameters")
     yield Text.assemble("\n  ", (plugin.name, "bold"), (printable(f"  ({', '.join(facts)})"), "dim"))
@@ -39,5 +39,7 @@ def _entry(entry: Entry) -> Iterator[RenderableType]:
     lines += [
         f"{key}={option.default}: {option.help}; {option.allowed}" for key, option in plugin.options().items()
     ]
+    if issubclass(plugin, Model) and plugin.planner:
+        lines.append(f"With no option given, the planner {plugin.planner} chooses for each block.")
     for line in lines:
         yield Padding.indent(Text(printable(line)), 6)

@@ -26,5 +26,7 @@ def asymptotic_regret(symbols: int, length: int) -> float:
 
     It is the limit for long strings, and too low for short ones: by 62 bits for 1,000 bytes.
     """
+    if symbols < 1 or length < 1:
+        raise ValueError("it takes at least one symbol, and a length of one or more")
     log_volume = symbols / 2 * math.log(math.pi) - math.lgamma(symbols / 2)
     return ((symbols - 1) / 2 * math.log(length / (2 * math.pi)) + log_volume) / math.log(2)

@@ -53,3 +53,20 @@ def test_calls_from_several_threads_do_not_disturb_each_other():
 def test_importing_loads_neither_a_compiler_nor_numpy():
     program = "import mdlzip, sys; print(*{'numba', 'llvmlite', 'numpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program]).strip() == b""
+
+
+def test_an_array_of_objects_is_refused_and_not_stored_as_addresses():
+    with pytest.raises(TypeError, match="Python objects"):
+        mdlzip.compress(np.array(["a", "bc"], dtype=object))
+    assert mdlzip.decompress(mdlzip.compress(np.ones(3, dtype=[("Odd", "u1")]))) == b"\1\1\1"
+
+
+@pytest.mark.parametrize("setting", [{"block_size": "1M"}, {"threads": None}, {"memlimit": 0}])
+def test_a_bad_setting_is_a_spec_error(setting):
+    with pytest.raises(mdlzip.SpecError):
+        mdlzip.compress(DATA, **setting)
+
+
+def test_the_reports_class_counts_against_the_memory_limit():
+    with pytest.raises(mdlzip.LimitError, match="the report needs"):
+        mdlzip.report(bytes(1 << 20), "kt", against="markov:order=8", memlimit=20 << 20)

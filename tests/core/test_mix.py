@@ -86,3 +86,19 @@ def test_copies_cost_next_to_nothing_however_they_line_up_with_the_segments(copi
     archive = mdlzip.compress(once * copies)
     assert len(archive) < 1.03 * len(once)
     assert mdlzip.decompress(archive) == once * copies
+
+
+def test_naming_mix_alone_is_the_default():
+    data = sources.draw(sources.machine_code, 20_000)
+    assert mdlzip.compress(data, "mix") == mdlzip.compress(data) != mdlzip.compress(data, "mix:recipe=text")
+
+
+def test_a_column_of_numbers_beats_xz():
+    data = "".join(f"{number}\n" for number in range(100_000, 200_000)).encode()
+    assert len(mdlzip.compress(data)) < len(lzma.compress(data))
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_each_recipe_fits_the_engine(name):
+    assert 1 <= len(RECIPES[name].contexts) <= 16
+    assert 3 <= RECIPES[name].match_length <= 32

@@ -1,5 +1,7 @@
 import struct
 
+import llvmlite.binding as llvm
+
 import mdlzip
 from corpora import sources
 from mdlzip.jit.frame import Frame
@@ -23,6 +25,8 @@ def test_every_kernel_compiles_for_aarch64(monkeypatch):
         mdlzip.decompress(mdlzip.compress(sources.draw(sources.table, 140_000), method))
 
     assert {function.__name__ for function, _ in called} >= {"run_engine", "_code", "_convert", "_count"}
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
     for function, layout in called:
         stored = compile_kernel(function, layout, False, Target("aarch64-unknown-linux-gnu", "generic", ""))
         assert struct.unpack_from("<H", stored, stored.index(b"\x7fELF") + 18) == (ELF_MACHINE_AARCH64,)

@@ -5,6 +5,7 @@ import pytest
 import mdlzip
 from corpora import sources
 from mdlzip.coding import run
+from mdlzip.jit import tables
 from mdlzip.registry import method
 from tests.built_ins import METHODS
 
@@ -54,3 +55,30 @@ def test_plain_python_writes_and_reads_the_same_bytes(model, monkeypatch):
     monkeypatch.setenv("MDLZIP_PLAIN", "1")
     assert mdlzip.compress(data, model) == compiled
     assert mdlzip.decompress(compiled) == data
+
+
+def test_plain_python_interleaves_segments_over_a_byte_tree_as_compiled_code_does(monkeypatch):
+    monkeypatch.setattr("mdlzip.plugins.mix._TREE_FROM", 100)
+    monkeypatch.setattr("mdlzip.plugins.mix._SEGMENT_SIZE", 100)
+    data = (sources.draw(sources.log, 300) + sources.draw(sources.noise, 100)) * 4
+    compiled = mdlzip.compress(data, "mix:recipe=text")
+    monkeypatch.setenv("MDLZIP_PLAIN", "1")
+    assert mdlzip.compress(data, "mix:recipe=text") == compiled
+    assert mdlzip.decompress(compiled) == data
+
+
+@each_method
+@pytest.mark.parametrize("size", [1000, 300_000])
+def test_no_model_allocates_more_than_it_declares(model, size, monkeypatch):
+    model, data, allocated = method(model).model, sources.draw(sources.noise, size), []
+    channel = run.Channel(size, run.RangeCoder(0, None), data, model.fit(data))
+    for name in ("_from_heap", "_from_pages"):
+        allocate = getattr(tables, name)
+        monkeypatch.setattr(
+            tables, name, lambda size, allocate=allocate: allocated.append(size) or allocate(size)
+        )
+    for step in (lambda: model.fit(data), lambda: model.run(channel)):
+        allocated.clear()
+        step()
+        assert sum(allocated) <= model.memory(size) + 1024
+    assert allocated

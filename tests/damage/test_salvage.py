@@ -145,3 +145,18 @@ def test_the_command_salvages_a_pipe_and_fails_for_any_damage(name, status, said
     assert result.stdout == without(lost, *originals)
     assert said in result.stderr.decode()
     assert result.stderr.count(b"lost bytes") == len(lost)
+
+
+def test_it_writes_nothing_when_no_block_is_intact(tmp_path):
+    (tmp_path / "x.mdlz").write_bytes(b"".join(map(no_payload, a)))
+    (tmp_path / "out").write_bytes(b"precious")
+    result = mdlzip("-df", "--salvage", "x.mdlz", "-o", "out", cwd=tmp_path, status=1)
+    assert b"nothing was written" in result.stderr
+    assert (tmp_path / "out").read_bytes() == b"precious"
+
+
+def test_it_never_replaces_what_may_be_the_whole_original(tmp_path):
+    (tmp_path / "x.mdlz").write_bytes(b"".join(a[:2]))
+    (tmp_path / "x").write_bytes(A)
+    assert b"use -o" in mdlzip("-df", "--salvage", "x.mdlz", cwd=tmp_path, status=1).stderr
+    assert (tmp_path / "x").read_bytes() == A

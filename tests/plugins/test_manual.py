@@ -47,13 +47,14 @@ def test_the_first_model_is_the_example_file():
 
 def test_the_commands_run(tmp_path):
     shutil.copytree(ORDER1.parent, tmp_path / "examples")
-    (tmp_path / "notes.txt").write_bytes(TEXT)
+    (tmp_path / "corpora").mkdir()
+    (tmp_path / "corpora" / "weather.txt").write_bytes(TEXT)
     commands = [shlex.split(line) for block in blocks("sh") for line in block.splitlines()]
     assert {command[0] for command in commands} == {"mdlzip"}
 
     outputs = [mdlzip(*command[1:], cwd=tmp_path).stdout for command in commands]
 
-    assert b"order1" in (tmp_path / "notes.txt.mdlz").read_bytes()
+    assert b"order1" in (tmp_path / "order1.mdlz").read_bytes()
     assert TEXT in outputs
 
 

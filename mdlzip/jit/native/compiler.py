@@ -68,11 +68,16 @@ def _lower(function: FunctionType, arguments: Layout, check_bounds: bool) -> tup
             Layout("object", arguments.words, (("arguments", arguments),)), program.method_type
         )
         description = program.lower(entry, (frame,), is_entry=True)  # type: ignore[arg-type]
-        # Told that the whole frame can be read, LLVM lifts loads from it out of loops.
-        readable = f"dereferenceable({8 * max(arguments.words, 1)}) align 8"
-        return re.sub(
-            r"(define .* noalias .*)(%arg\.frame\))", rf"\1{readable} \2", program.assembly()
-        ), description
+        return _adjusted(program.assembly(), arguments), description
+
+
+def _adjusted(assembly: str, arguments: Layout) -> str:
+    """Two changes for which numba has no setting."""
+    # Signed overflow wraps. With this flag it is undefined, and could differ between CPUs.
+    assembly = re.sub(r"(= (?:add|sub|mul|shl)) nsw ", r"\1 ", assembly)
+    # Told that the whole frame can be read, LLVM lifts loads from it out of loops.
+    readable = f"dereferenceable({8 * max(arguments.words, 1)}) align 8"
+    return re.sub(r"(define .* noalias .*)(%arg\.frame\))", rf"\1{readable} \2", assembly)
 
 
 @contextlib.contextmanager

@@ -55,6 +55,15 @@ def broadcast(builder: Any, number: Any) -> Any:
     return builder.shuffle_vector(first, first, INTEGERS.vector(None))
 
 
+def _shifted(builder: Any, lanes: Any, counts: Any, is_left: bool) -> Any:
+    """As in NumPy, a count outside 0 to 31 shifts every bit out. LLVM leaves that undefined."""
+    most = INTEGERS.vector([31] * LANES)
+    in_range = builder.icmp_unsigned("<=", counts, most)
+    if is_left:
+        return builder.select(in_range, builder.shl(lanes, counts), INTEGERS.vector(None))
+    return builder.ashr(lanes, builder.select(in_range, counts, most))
+
+
 def _define(operation: Any, instructions: dict[LanesType, str | None]) -> None:
     def result(left: Any, right: Any) -> Any:
         lanes, other = (left, right) if isinstance(left, LanesType) else (right, left)
@@ -65,6 +74,8 @@ def _define(operation: Any, instructions: dict[LanesType, str | None]) -> None:
         lanes = signature.return_type
         operands = zip(arguments, signature.args, strict=True)
         left, right = (as_lanes(context, builder, value, kind, lanes) for value, kind in operands)
+        if operation in (operator.lshift, operator.rshift):
+            return _shifted(builder, left, right, is_left=operation is operator.lshift)
         return getattr(builder, str(instructions[lanes]))(left, right)
 
     type_callable(operation)(lambda context: result)

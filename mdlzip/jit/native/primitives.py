@@ -198,7 +198,16 @@ def to_float(typing: Any, lanes: Any) -> Any:
 
 @intrinsic
 def to_int(typing: Any, lanes: Any) -> Any:
-    return _converted(FLOATS, INTEGERS, "fptosi")
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if context.enable_boundscheck:
+            below = builder.fcmp_ordered("<", values[0], FLOATS.vector([2.0**31] * LANES))
+            above = builder.fcmp_ordered(">", values[0], FLOATS.vector([-(2.0**31)] * LANES))
+            fitting = _count_true(builder, builder.and_(below, above))
+            with cgutils.if_unlikely(builder, builder.icmp_signed("<", fitting, _I64(LANES))):
+                context.call_conv.return_user_exc(builder, OverflowError, ("a lane does not fit an int32",))
+        return builder.fptosi(values[0], INTEGERS.vector)
+
+    return INTEGERS(FLOATS), emit
 
 
 @intrinsic

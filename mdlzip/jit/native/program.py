@@ -13,6 +13,7 @@ from typing import Any
 from numba import typeof, types
 from numba.core import codegen, compiler, errors, ir
 from numba.core.compiler_machinery import AnalysisPass, register_pass
+from numba.core.extending import _Intrinsic
 from numba.core.registry import cpu_target
 from numba.core.typed_passes import NopythonTypeInference
 from numba.core.typing.templates import fold_arguments, signature
@@ -52,6 +53,8 @@ class Program:
         return self._lowered[key]
 
     def method_type(self, record: RecordType, name: str) -> Any:
+        if name.startswith("__"):  # The cache key leaves these out, and would miss an edit.
+            raise errors.TypingError(f"compiled code cannot call {name}")
         method = reach.source_function(inspect.getattr_static(record.layout.cls, name, None))
         return method and _Routine(self, method, record)
 
@@ -106,6 +109,9 @@ class Program:
             # On demand, since modules may import each other.
             vars(module)["__getattr__"] = lambda name: self._translated(getattr(value, name), names)
             return module
+        if isinstance(value, _Intrinsic) and not value.__module__.startswith(__package__):
+            # The cache key cannot see into one.
+            raise errors.TypingError("compiled code cannot use numba's intrinsics")
         return value
 
 

@@ -19,6 +19,9 @@ class Iid(ReferenceClass):
     def hindsight(self, block: bytes) -> Hindsight:
         return _hindsight(block, 0)
 
+    def memory(self, size: int) -> int:
+        return _memory(0, size)
+
 
 class Markov(ReferenceClass):
     """Each byte depends on the K before it, with a past of zeros."""
@@ -28,6 +31,14 @@ class Markov(ReferenceClass):
 
     def hindsight(self, block: bytes) -> Hindsight:
         return _hindsight(block, self.order)
+
+    def memory(self, size: int) -> int:
+        return _memory(self.order, size)
+
+
+def _memory(order: int, size: int) -> int:
+    """Arrays over all the bytes, and over the distinct pairs of context and byte."""
+    return (12 if order < 4 else 24) * size + 72 * min(size, 256 ** (order + 1))
 
 
 def _hindsight(block: bytes, order: int) -> Hindsight:

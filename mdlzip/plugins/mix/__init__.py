@@ -20,6 +20,7 @@ class Mix(Model):
     """Logistic mixing of many contexts and a match model: the one to compress with."""
 
     name = "mix"
+    planner = "auto"
     recipe = Option("text", "which contexts and rates to use", choices=tuple(RECIPES))
 
     def fit(self, block: bytes) -> list[int]:
@@ -40,7 +41,7 @@ class Mix(Model):
 
     def memory(self, size: int) -> int:
         recipe = self.ingredients()
-        return Slots.memory(recipe, size) + len(recipe.match_lengths) * Finder.memory(size) + _SMALL_TABLES
+        return Slots.memory(recipe, size) + Finder.memory(size) + _SMALL_TABLES
 
     def natural_class(self) -> str:
         return "markov:order=2"

@@ -2,10 +2,10 @@
 
 import string
 
-from mdlzip.kit import LANES, Lanes, Table, load, pick, splat, table_of, zeros
+from mdlzip.kit import LANES, Lanes, Table, load, pick, splat, table_of
 from mdlzip.plugins.mix.recipe import ALL, Context, Recipe
 
-_RECENT, _OLDER, _MATCH, _WORD, _LAST_WORD, _SHAPE, _FIELD, _LINE, _FOLLOWERS, _ABOVE, _COLUMN = range(11)
+_RECENT, _OLDER, _MATCH, _WORD, _LAST_WORD, _SHAPE, _FIELD, _LINE, _ABOVE, _COLUMN = range(10)
 
 _LETTER, _DIGIT, _SPACE, _NEWLINE = b"a0 \n"
 _LETTERS = string.ascii_letters.encode() + bytes(range(128, 256))
@@ -34,20 +34,15 @@ class Contexts:
         self._seeds = table_of(((lane + 1) * 0x0F1B3C6D % 2**31 for lane in range(LANES)), "i")
         self._kinds = memoryview(_KINDS)
         self._delimiters = memoryview(_DELIMITERS)
-        self._followers = zeros(256 + 65536, "H")
         self._stride = stride
         self._uses_words = recipe.uses("word", "last_word")
         self._uses_shape = recipe.uses("shape")
         self._uses_field = recipe.uses("field")
         self._uses_line = recipe.uses("line")
-        self._uses_followers = recipe.uses("followers")
         self._uses_records = recipe.uses("above", "column")
 
     def advance(self, past: Past, byte: int) -> None:
         past.position += 1
-        if self._uses_followers:
-            self._note_follower(past.recent & 0xFF, byte)
-            self._note_follower(256 + (past.recent & 0xFFFF), byte)
         past.older = (past.older << 8 | past.recent >> 24) & ALL
         past.recent = (past.recent << 8 | byte) & ALL
         if self._uses_words:
@@ -74,11 +69,6 @@ class Contexts:
             hashes = self._fold(hashes, _FIELD, past.field)
         if self._uses_line:
             hashes = self._fold(hashes, _LINE, _line(past, history))
-        if self._uses_followers:
-            followers = (
-                self._followers[past.recent & 0xFF] | self._followers[256 + (past.recent & 0xFFFF)] << 16
-            )
-            hashes = self._fold(hashes, _FOLLOWERS, followers)
         if self._uses_records:
             hashes = self._fold(hashes, _ABOVE, _above(past.position, self._stride, history))
             hashes = self._fold(hashes, _COLUMN, past.column)
@@ -87,9 +77,6 @@ class Contexts:
     def _fold(self, hashes: Lanes, feature: int, value: int) -> Lanes:
         product = (hashes ^ (load(self._masks, feature * LANES) & splat(value))) * _ODD
         return product ^ (product >> 15)
-
-    def _note_follower(self, context: int, byte: int) -> None:
-        self._followers[context] = (self._followers[context] << 8 | byte) & 0xFFFF
 
 
 def _advance_words(past: Past, byte: int, is_letter: bool) -> None:
@@ -115,5 +102,4 @@ def _line(past: Past, history: Table) -> int:
 
 def _above(position: int, stride: int, history: Table) -> int:
     above = max(position - stride, 0)
-    straight_up = history[above] | history[max(above - stride, 0)] << 8
-    return straight_up | history[min(above + 1, position)] << 16 | history[max(above - 1, 0)] << 24
+    return history[above] | history[max(above - stride, 0)] << 8 | history[max(above - 1, 0)] << 16

@@ -65,15 +65,13 @@ class Segment:
 
 class Engine:
     def __init__(self, recipe: Recipe, size: int, tree: ByteTree, stride: int) -> None:
-        short, long = (*recipe.match_lengths, 0)[:2]
         self._context_count = Constant(len(recipe.contexts))
         self._nodes_told_apart = recipe.nodes_told_apart
         self._columns_told_apart = recipe.columns_told_apart
         self._signs = _SIGNS
         self._tree = tree
         self._contexts = Contexts(recipe, stride)
-        self._short_finder = Finder(short, size)
-        self._long_finder = Finder(long, size)
+        self._finder = Finder(recipe.match_length, size)
         self._shortcut = Shortcut(recipe)
         self._turns = Turns(SEGMENTS)
         self._slots = Slots(recipe, size)
@@ -149,9 +147,7 @@ class Engine:
         channel.settle(byte, segment.number)
         self._contexts.advance(segment.past, byte)
         match.advance(byte, history)
-        self._short_finder.offer(match.short, match, byte, segment.past.position, history)
-        if self._long_finder.length:
-            self._long_finder.offer(match.long, match, byte, segment.past.position, history)
+        self._finder.offer(match, byte, segment.past.position, history)
 
     def _take_shortcut(self, segment: Segment, channel: Channel) -> bool:
         """If the match is safe enough, ask whether it is right, and return whether it was."""

@@ -24,8 +24,7 @@ class Match:
         """Whether the next byte is already known not to be the expected one."""
         self.expected = 0
         self.strength = 0
-        self.short = Cursor()
-        self.long = Cursor()
+        self.cursor = Cursor()
         self._strength_by_length = memoryview(_STRENGTH_BY_LENGTH)
 
     def advance(self, byte: int, history: Table) -> None:
@@ -44,7 +43,7 @@ class Match:
 
 
 class Cursor:
-    """A segment's rolling hash, and the place in a finder's table that is being fetched for it."""
+    """A segment's rolling hash, and the place in the finder's table that is being fetched for it."""
 
     def __init__(self) -> None:
         self.key = 0
@@ -53,30 +52,31 @@ class Cursor:
 
 
 class Finder:
-    """Remembers the latest position after each string of `length` bytes, or nothing if that is 0."""
+    """Remembers the latest position after each string of `length` bytes."""
 
     def __init__(self, length: int, size: int) -> None:
-        self.length = length
+        self._length = length
         # The newest byte is left out of the key, so that the entry is fetched a whole byte ahead.
-        self._key_shift = 60 // max(length - 1, 1)
-        self._key_mask = (1 << self._key_shift * max(length - 1, 1)) - 1
+        self._key_shift = 60 // (length - 1)
+        self._key_mask = (1 << self._key_shift * (length - 1)) - 1
         self._index_bits = _index_bits(size)
         self._position_bits = size.bit_length()
-        self._entries = zeros(1 << self._index_bits if length else 0, "I")
+        self._entries = zeros(1 << self._index_bits, "I")
 
     @staticmethod
     def memory(size: int) -> int:
         return 4 << _index_bits(size)
 
-    def offer(self, cursor: Cursor, match: Match, byte: int, position: int, history: Table) -> None:
+    def offer(self, match: Match, byte: int, position: int, history: Table) -> None:
         """Record that `byte` came just before `position`, and replace the match if a better one is known."""
+        cursor = match.cursor
         entry = self._entries[cursor.index]
         self._entries[cursor.index] = cursor.check << self._position_bits | position
         candidate = entry & ((1 << self._position_bits) - 1)
         plausible = (entry >> self._position_bits == cursor.check) & (candidate != match.source)
-        if plausible & (match.length < self.length) and candidate < len(history):
+        if plausible & (match.length < self._length) and candidate < len(history):
             length = _common_suffix(history, candidate, position)
-            if length >= self.length:
+            if length >= self._length:
                 match.source, match.length, match.misses = candidate, length, 0
         self._move(cursor, byte)
 

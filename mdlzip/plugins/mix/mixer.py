@@ -32,6 +32,7 @@ _VARIETIES = 4
 _SLOT_STATES = (COUNT + 1) * _VARIETIES
 # By the lanes with a count. The check and a single path make five.
 _VARIETY = bytes((used > 5) + (used > 8) + (used > 12) for used in range(LANES + 1))
+_CONFIDENCE_BEND = 0.05  # Each further count adds a little less.
 _MAX_LOGIT = 12.0
 _LOG2_E = 1.442695
 
@@ -54,7 +55,7 @@ class Mixer:
         self._own = zeros(self._contexts * 2 * _SLOT_STATES * _PAIR, "f")
         self._variety = memoryview(_VARIETY)
         scale = rates.confidence / HALF / _UNIT
-        self._confidence = table_of((scale * n / (1 + n * rates.confidence_bend) for n in range(LANES)), "f")
+        self._confidence = table_of((scale * n / (1 + n * _CONFIDENCE_BEND) for n in range(LANES)), "f")
         self._first_weight = rates.first_weight / self._contexts
         self._match_input = rates.match_input / _UNIT
         self._bias_input = rates.bias_input / _UNIT

@@ -24,10 +24,8 @@ class Context(NamedTuple):
     """From the lowest byte: the delimiters so far on this line, then its first visible byte."""
     line: int = 0
     """From the lowest byte: the byte above in the last line, then the column."""
-    followers: int = 0
-    """The last two bytes that followed this order-1 context, then those for order 2."""
     above: int = 0
-    """From the lowest byte, in fixed-length records: one record back, two back, above right, above left."""
+    """From the lowest byte, in records: one record back, two back, and the byte before one back."""
     column: int = 0
     """The offset in such a record."""
 
@@ -54,9 +52,8 @@ class Rates(NamedTuple):
     """What the contexts' weights add up to at the start."""
     match_input: float = 2.0
     bias_input: float = 0.4
-    # The linear input's scale is confidence * count / (1 + count * confidence_bend).
     confidence: float = 0.35
-    confidence_bend: float = 0.05
+    """The scale of the input that grows with a node's count."""
     inheritance: float = 0.67
     """How much of the mixed prediction a new node starts from."""
     first_step: float = 0.85
@@ -67,15 +64,13 @@ class Rates(NamedTuple):
     inertia_tail: float = 0.15
     shortcut_risk: float = 0.05
     """A long match is followed without mixing while a miss is less likely than this."""
-    shortcut_first_risk: float = 0.06
-    shortcut_inertia: float = 2.0
 
 
 class Recipe(NamedTuple):
     contexts: tuple[Context, ...]
     """At most 16."""
-    match_lengths: tuple[int, ...]
-    """One or two lengths at which matches are sought, the shorter first."""
+    match_length: int
+    """How many bytes must agree for a match to start, from 3 to 32."""
     rates: Rates = Rates()
     shortcut_length: int = 8
     """The length from which a match counts as long."""

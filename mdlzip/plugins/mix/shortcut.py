@@ -8,6 +8,7 @@ _INDEX_BITS = 16
 _COUNT_BITS = 8
 _MAX_COUNT = (1 << _COUNT_BITS) - 1
 _CERTAIN = 1 << 24
+_FIRST_RISK = _CERTAIN // 6  # Three right bytes earn an entry the shortcut.
 
 
 class Shortcut:
@@ -16,8 +17,6 @@ class Shortcut:
     def __init__(self, recipe: Recipe) -> None:
         self.length = recipe.shortcut_length
         self.acceptable_risk = recipe.rates.shortcut_risk
-        self._first_risk = int(recipe.rates.shortcut_first_risk * _CERTAIN)
-        self._inertia = recipe.rates.shortcut_inertia
         self._entries = zeros(1 << _INDEX_BITS, "I")
 
     def find(self, recent: int, expected: int, length: int) -> int:
@@ -32,9 +31,9 @@ class Shortcut:
         count = self._entries[index] & _MAX_COUNT
         risk = self._scaled_risk(index)
         outcome = 0 if right else _CERTAIN - 2
-        risk = int(risk + (outcome - risk) / (count + self._inertia))
+        risk = int(risk + (outcome - risk) / (count + 2.0))
         self._entries[index] = risk << _COUNT_BITS | min(count + 1, _MAX_COUNT)
 
     def _scaled_risk(self, index: int) -> int:
         entry = self._entries[index]
-        return entry >> _COUNT_BITS if entry else self._first_risk
+        return entry >> _COUNT_BITS if entry else _FIRST_RISK

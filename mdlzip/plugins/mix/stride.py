@@ -1,8 +1,8 @@
-"""Finds the length of fixed-size records: samples, pixels, rows. Only encoders run this."""
+"""Finds the length of fixed-size records: samples, pixels, rows."""
 
 from mdlzip.kit import Table, compiled_unchecked, zeros
 
-MAX_STRIDE = 4096
+MAX_STRIDE = 4096  # Part of the format. The search itself is the encoder's, and free to change.
 _PIECES = 16
 _PIECE_SIZE = 512
 _NEAR = 16
