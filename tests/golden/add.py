@@ -1,0 +1,66 @@
+"""Adds the golden archives and pins that do not exist yet. It never rewrites one."""
+
+import json
+import random
+import re
+
+import mdlzip
+from corpora import sources
+from mdlzip.plugins.mix.recipes import RECIPES
+from tests.built_ins import METHODS, defaults
+from tests.golden import FOLDER, MANIFEST, PLUGIN, digest, manifest, recipe_values, streams
+
+KINDS = [sources.prose, sources.log, sources.dna, sources.machine_code, sources.samples, sources.table]
+
+
+def short():
+    """Some of everything, so that every feature of every context varies."""
+    return (
+        b"".join(sources.draw(kind, 400) for kind in KINDS) + bytes(range(256)) + bytes(2000) + b"\xff" * 300
+    )
+
+
+def long(size):
+    """Edited copies of the short input: a small archive that reaches what only long blocks do."""
+    rng, piece, data = random.Random(0), bytearray(short()), bytearray()
+    while len(data) < size:
+        piece[rng.randrange(len(piece))] = rng.randrange(256)
+        data += piece
+    return bytes(data[:size])
+
+
+def wanted():
+    """Each archive's name, original, and arguments to `compress`."""
+    for method in METHODS:
+        name = re.sub(r"\W+", "-", method.replace("@", "-r"))
+        yield name, short(), {"model": method}
+        if method.startswith("mix"):  # Byte trees, four segments, and tables at their largest.
+            yield f"{name}-long", long(1_100_003), {"model": method}
+        elif "order=0" in method:  # Counts in the hundreds of thousands.
+            yield f"{name}-long", short() + bytes(300_000) + short(), {"model": method}
+    yield "mix-r1-two-segments", long(600_001), {"model": "mix@1"}
+    yield "empty", b"", {}
+    yield (
+        "blocks-stored-and-coded",
+        short() + sources.draw(sources.noise, 1500),
+        {"model": "kt@1", "block_size": 1000},
+    )
+    yield "outside", short()[:700] + bytes(500), {"model": "trim/weights", "block_size": 600}
+
+
+def main():
+    mdlzip.load_plugin(PLUGIN)
+    frozen = manifest()
+    for name, original, arguments in wanted():
+        if f"{name}.mdlz" not in frozen["archives"]:
+            (FOLDER / f"{name}.mdlz").write_bytes(mdlzip.compress(original, **arguments))
+            frozen["archives"][f"{name}.mdlz"] = digest(original)
+    frozen["recipes"] = {name: recipe_values(recipe) for name, recipe in RECIPES.items()} | frozen["recipes"]
+    frozen["defaults"] = defaults() | frozen["defaults"]
+    digests = {f"{spec} {size}": streams.stream_digest(spec, size) for spec, size in streams.cases()}
+    frozen["streams"] = digests | frozen["streams"]
+    MANIFEST.write_text(json.dumps(frozen, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,82 @@
+import os
+import platform
+import subprocess
+import sys
+
+import llvmlite.binding as llvm
+import pytest
+from numpy._core._multiarray_umath import __cpu_dispatch__
+
+import mdlzip
+from mdlzip.archive.frames import read_frames
+from mdlzip.plugins.mix.recipes import RECIPES
+from mdlzip.registry import method
+from tests import reference
+from tests.built_ins import METHODS, defaults
+from tests.golden import FOLDER, digest, manifest, recipe_values, streams
+
+ARCHIVES = manifest()["archives"]
+MASKED = {
+    "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-FMA,-AVX2,-FMA4,-AVX512F",
+    "NPY_DISABLE_CPU_FEATURES": " ".join(__cpu_dispatch__),
+}
+HAS_AVX2 = platform.machine() in ("x86_64", "AMD64") and llvm.get_host_cpu_features().get("avx2")
+
+
+def specs_in(name):
+    with (FOLDER / name).open("rb") as archive:
+        return {frame.header.spec for frame in read_frames(archive)}
+
+
+@pytest.mark.parametrize(
+    ("cpu", "environment"),
+    [
+        pytest.param("", {}, id="native"),
+        pytest.param("haswell", {}, id="avx2", marks=pytest.mark.skipif(not HAS_AVX2, reason="needs AVX2")),
+        pytest.param("generic", MASKED, id="generic-masked"),
+        pytest.param("", MASKED, id="native-masked"),
+    ],
+)
+def test_every_golden_archive_decodes(cpu, environment):
+    environment = os.environ | environment | ({"NUMBA_CPU_NAME": cpu} if cpu else {})
+    command = [sys.executable, "-m", "tests.golden"]
+    output = subprocess.check_output(command, env=environment, cwd=FOLDER.parents[1], text=True)
+    assert output.startswith(f"{len(ARCHIVES)} archives decode")
+    assert output.strip().endswith(cpu)
+
+
+@pytest.mark.parametrize(
+    "name", [n for n in ARCHIVES if not n.startswith(("mix", "outside")) and "long" not in n]
+)
+def test_the_specification_alone_decodes_them(name):
+    assert digest(reference.decode((FOLDER / name).read_bytes())) == ARCHIVES[name]
+
+
+def test_every_built_in_has_a_golden_archive():
+    assert {method(text).spec for text in METHODS} <= set().union(*map(specs_in, ARCHIVES))
+    assert {file.name for file in FOLDER.glob("*.mdlz")} == ARCHIVES.keys()
+
+
+@pytest.mark.parametrize(("spec", "size"), list(streams.cases()))
+def test_large_streams_are_unchanged(spec, size):
+    assert streams.stream_digest(spec, size) == manifest()["streams"][f"{spec} {size}"]
+
+
+def test_released_defaults_are_unchanged():
+    assert defaults() == manifest()["defaults"]
+
+
+def test_released_recipes_are_unchanged():
+    frozen = manifest()["recipes"]
+    assert frozen.keys() == RECIPES.keys()
+    for name, values in frozen.items():
+        assert values.items() <= recipe_values(RECIPES[name]).items()
+
+
+@pytest.mark.parametrize("rate", ["shared_floor", "own_decay", "inheritance", "inertia_tail", "confidence"])
+def test_the_goldens_notice_a_change_of_one_part_in_a_thousand(rate, monkeypatch):
+    recipe = RECIPES["text"]
+    rates = recipe.rates._replace(**{rate: getattr(recipe.rates, rate) * 1.001})
+    monkeypatch.setitem(RECIPES, "text", recipe._replace(rates=rates))
+    with pytest.raises(mdlzip.DamagedError, match="does not decode"):
+        mdlzip.decompress((FOLDER / "mix-r1-recipe-text-long.mdlz").read_bytes())
