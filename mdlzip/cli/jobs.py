@@ -49,6 +49,7 @@ class Jobs:
                     if removing and written.method.is_outside and not self.outputs.force:
                         raise FileError(_STRANDED)
                     output.writelines(written.frame.pieces())
+                    output.flush()  # So that a reader of a slow stream gets each block whole.
                     size += written.frame.header.frame_size
                     if ledger:
                         ledger.add(written)
