@@ -18,6 +18,7 @@ lint: .venv/dev
 $(BIN)/mdlzip: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable .
+	$(BIN)/python -m compileall -q mdlzip  # As a usual install does.
 	touch $@
 
 .venv/dev: $(BIN)/mdlzip

@@ -1,5 +1,6 @@
 """The life of the process: its standard streams, signals, and exit."""
 
+import gc
 import os
 import signal
 import sys
@@ -37,6 +38,7 @@ def run(job: Callable[[], int]) -> NoReturn:
     if status := outcome.result():
         console.flush()
         os._exit(status)  # A usual exit would wait for blocks that nobody wants any more.
+    gc.freeze()  # Spares the exit a search for garbage.
     sys.exit(0)
 
 
