@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mdlzip import spec
 from mdlzip.archive.frames import MAX_BLOCK_SIZE, Frame, Header
+from mdlzip.archive.workers import Resources
 from mdlzip.coding import run
 from mdlzip.errors import DamagedError, ModelError, blaming
 from mdlzip.registry import Method
@@ -31,8 +32,15 @@ class Packed(NamedTuple):
         return Frame(Header(offset, is_last, link, self.spec, *sizes, self.data_check), self.payload)
 
 
+def require_memory(method: Method | None, size: int, resources: Resources) -> int:
+    """The bytes that one block needs in either direction. Raises LimitError if that is not allowed."""
+    memory = memory_needed(method, size)
+    resources.require(memory, f"model {method.label}" if method else "a stored block")
+    return memory
+
+
 def memory_needed(method: Method | None, size: int) -> int:
-    """The bytes for one block in either direction: the model's, the block, its history, and its stream."""
+    """The model's bytes, with those of the block, its history, and its stream."""
     if method is None:
         return 2 * size
     with blaming(f"model {method.model.name} failed in memory"):

@@ -69,9 +69,7 @@ class Reader:
 
     def _prepare(self, header: Header) -> tuple[Method | None, int]:
         method = registry.stored_method(header.spec) if header.spec else None
-        memory = blocks.memory_needed(method, header.largest_size)
-        self.resources.require(memory, f"model {method.label}" if method else "a stored block")
-        return method, memory
+        return method, blocks.require_memory(method, header.largest_size, self.resources)
 
     def _unpack(self, method: Method | None, frame: Frame) -> bytes:
         with self.meter.block(frame.header.size) as watch:

@@ -31,26 +31,28 @@ class Settings:
         if self.model is not None and self.planner is not None:
             raise SpecError("give a model or a planner, not both: a planner chooses the models")
         self.new_planner()
-        if not (isinstance(self.full_block(), int) and 1 <= self.full_block() <= MAX_BLOCK_SIZE):
+        size = self.full_block()
+        if not (isinstance(size, int) and 1 <= size <= MAX_BLOCK_SIZE):
             raise SpecError("the block size must be a whole number of bytes, from 1 byte to 1 GiB")
 
     def new_planner(self) -> Planner:
         if self.planner is not None:
             return registry.create(Planner, self.planner)
-        text = self.model if self.model is not None else DEFAULT_MODEL
-        model = registry.method(text).model
-        return (
-            registry.create(Planner, model.planner)
-            if model.planner and text == model.name
-            else _OneModel(text)
-        )
+        model = registry.method(self._spec).model
+        if model.planner and self._spec == model.name:
+            return registry.create(Planner, model.planner)
+        return _OneModel(self._spec)
 
     def full_block(self) -> int:
         if self.block_size is not None:
             return self.block_size
-        model = registry.method(self.model or DEFAULT_MODEL).model
+        model = registry.method(self._spec).model
         with blaming(f"model {model.name} failed in block_size"):
             return int(model.block_size())
+
+    @property
+    def _spec(self) -> str:
+        return DEFAULT_MODEL if self.model is None else self.model
 
 
 class _OneModel(Planner):
@@ -120,23 +122,19 @@ class Writer:
     def _task(self, planned: _Planned) -> tuple[int, Callable[[], tuple[Method, blocks.Packed, bool]]]:
         if len(planned.method.spec) > MAX_SPEC_LENGTH:
             raise SpecError(f"with every option spelled out, the spec is over {MAX_SPEC_LENGTH} characters")
-        memory = self._required_memory(planned.method, len(planned.block))
+        memory = blocks.require_memory(planned.method, len(planned.block), self.resources)
         if self.observer:
             observing = self.observer.memory(planned.method, len(planned.block))
             self.resources.require(observing, "the report")
             memory = max(memory, observing)
         return memory, partial(self._pack, planned)
 
-    def _required_memory(self, method: Method, size: int) -> int:
-        memory = blocks.memory_needed(method, size)
-        self.resources.require(memory, f"model {method.label}")
-        return memory
-
     def _pack(self, planned: _Planned) -> tuple[Method, blocks.Packed, bool]:
         method, block, offset, is_last = planned
         with self.meter.block(len(block)) as watch:
             packed = blocks.pack(method, block, offset, self.observer is not None, watch)
-        self._required_memory(method, packed.filtered_size)  # Decoding is charged for a filter's growth.
+        # Decoding is charged for a filter's growth, so the same limit must allow that too.
+        blocks.require_memory(method, packed.filtered_size, self.resources)
         if method.is_outside and packed.spec:
             from mdlzip.archive import fresh_process
 

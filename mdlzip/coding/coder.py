@@ -53,7 +53,7 @@ class RangeCoder:
 
     def interval(self, start: int, stop: int, total: int) -> None:
         """Code the symbol that owns [start, stop) out of `total`, which is at most MAX_TOTAL."""
-        scale = float(self._width) / float(total)
+        scale = self._scale(total)
         lower = self._boundary(start, scale)
         self._keep(lower, self._boundary(stop, scale) - lower, self.decoding)
 
@@ -63,12 +63,12 @@ class RangeCoder:
 
     def points_into(self, start: int, stop: int, total: int) -> bool:
         """Decoding: whether the symbol that owns [start, stop) comes next."""
-        scale = float(self._width) / float(total)
+        scale = self._scale(total)
         return self._boundary(start, scale) <= self._low < self._boundary(stop, scale)
 
     def target(self, total: int) -> int:
         """Decoding: the point of [0, total) whose symbol comes next."""
-        scale = float(self._width) / float(total)
+        scale = self._scale(total)
         point = min(int(self.place() * float(total)), total - 1)
         # The quotient was rounded, so it can be a step off.
         while self._boundary(point, scale) > self._low:
@@ -94,9 +94,12 @@ class RangeCoder:
             self._write_byte()
         return self._stream[: self.length] if self.length <= self._capacity else None
 
-    def _boundary(self, count: int, scale: float) -> int:
+    def _scale(self, total: int) -> float:
         # Scaling in doubles wastes 2**-53 of the interval, where `width // total` would waste up to
         # total / 2**54: whole bits over a long block, which a report would then show as regret.
+        return float(self._width) / float(total)
+
+    def _boundary(self, count: int, scale: float) -> int:
         return min(int(float(count) * scale), self._width)
 
     def _nibble(self, ones: Table, nibble: int, decoding: bool) -> int:

@@ -29,19 +29,6 @@ class _LanesModel(models.PrimitiveModel):
 FLOATS = LanesType(types.float32, ir.FloatType())
 INTEGERS = LanesType(types.int32, ir.IntType(32))
 
-# An operator's instruction on float lanes and on integer lanes.
-_INSTRUCTIONS = {
-    operator.add: ("fadd", "add"),
-    operator.sub: ("fsub", "sub"),
-    operator.mul: ("fmul", "mul"),
-    operator.truediv: ("fdiv", None),
-    operator.and_: (None, "and_"),
-    operator.or_: (None, "or_"),
-    operator.xor: (None, "xor"),
-    operator.lshift: (None, "shl"),
-    operator.rshift: (None, "ashr"),
-}
-
 
 def as_lanes(context: Any, builder: Any, value: Any, value_type: Any, lanes: LanesType) -> Any:
     """The value itself, or a number copied into every lane."""
@@ -55,33 +42,50 @@ def broadcast(builder: Any, number: Any) -> Any:
     return builder.shuffle_vector(first, first, INTEGERS.vector(None))
 
 
-def _shifted(builder: Any, lanes: Any, counts: Any, is_left: bool) -> Any:
-    """As in NumPy, a count outside 0 to 31 shifts every bit out. LLVM leaves that undefined."""
-    most = INTEGERS.vector([31] * LANES)
-    in_range = builder.icmp_unsigned("<=", counts, most)
-    if is_left:
-        return builder.select(in_range, builder.shl(lanes, counts), INTEGERS.vector(None))
-    return builder.ashr(lanes, builder.select(in_range, counts, most))
+# As in NumPy, a count outside 0 to 31 shifts every bit out. LLVM leaves that undefined.
+_LONGEST_SHIFT = INTEGERS.vector([31] * LANES)
 
 
-def _define(operation: Any, instructions: dict[LanesType, str | None]) -> None:
+def _shift_left(builder: Any, lanes: Any, counts: Any) -> Any:
+    in_range = builder.icmp_unsigned("<=", counts, _LONGEST_SHIFT)
+    return builder.select(in_range, builder.shl(lanes, counts), INTEGERS.vector(None))
+
+
+def _shift_right(builder: Any, lanes: Any, counts: Any) -> Any:
+    in_range = builder.icmp_unsigned("<=", counts, _LONGEST_SHIFT)
+    return builder.ashr(lanes, builder.select(in_range, counts, _LONGEST_SHIFT))
+
+
+# What emits each operator, for the kinds of lanes that have it.
+_EMITTERS = {
+    operator.add: {FLOATS: ir.IRBuilder.fadd, INTEGERS: ir.IRBuilder.add},
+    operator.sub: {FLOATS: ir.IRBuilder.fsub, INTEGERS: ir.IRBuilder.sub},
+    operator.mul: {FLOATS: ir.IRBuilder.fmul, INTEGERS: ir.IRBuilder.mul},
+    operator.truediv: {FLOATS: ir.IRBuilder.fdiv},
+    operator.and_: {INTEGERS: ir.IRBuilder.and_},
+    operator.or_: {INTEGERS: ir.IRBuilder.or_},
+    operator.xor: {INTEGERS: ir.IRBuilder.xor},
+    operator.lshift: {INTEGERS: _shift_left},
+    operator.rshift: {INTEGERS: _shift_right},
+}
+
+
+def _define(operation: Any, emitters: dict[LanesType, Any]) -> None:
     def result(left: Any, right: Any) -> Any:
         lanes, other = (left, right) if isinstance(left, LanesType) else (right, left)
         number = types.Number if lanes == FLOATS else types.Integer
-        return lanes if instructions.get(lanes) and (other == lanes or isinstance(other, number)) else None
+        return lanes if lanes in emitters and (other == lanes or isinstance(other, number)) else None
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         lanes = signature.return_type
         operands = zip(arguments, signature.args, strict=True)
         left, right = (as_lanes(context, builder, value, kind, lanes) for value, kind in operands)
-        if operation in (operator.lshift, operator.rshift):
-            return _shifted(builder, left, right, is_left=operation is operator.lshift)
-        return getattr(builder, str(instructions[lanes]))(left, right)
+        return emitters[lanes](builder, left, right)
 
     type_callable(operation)(lambda context: result)
     for operand_types in ((LanesType, LanesType), (LanesType, types.Number), (types.Number, LanesType)):
         lower_builtin(operation, *operand_types)(lower)
 
 
-for _operation, (_on_floats, _on_integers) in _INSTRUCTIONS.items():
-    _define(_operation, {FLOATS: _on_floats, INTEGERS: _on_integers})
+for _operation, _emitters in _EMITTERS.items():
+    _define(_operation, _emitters)
