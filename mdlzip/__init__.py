@@ -47,6 +47,9 @@ else:
 
     def __getattr__(name: str) -> object:
         """The rest loads on first use, so that the command can take over Ctrl-C before any slow import."""
+        if name in ("select", "simulate"):
+            module = {"select": "selection", "simulate": "simulation"}[name]
+            return getattr(importlib.import_module(f"mdlzip.lab.{module}"), name)
         if name not in __all__:
             raise AttributeError(f"module 'mdlzip' has no attribute {name!r}")
         if name == "theory":

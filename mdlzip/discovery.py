@@ -6,7 +6,7 @@ Each plugin gets a manager of its own, because one hook that raises would lose e
 import contextlib
 import functools
 import hashlib
-import importlib
+import importlib.util
 import io
 import logging
 import os
@@ -22,16 +22,21 @@ import pluggy
 
 from mdlzip import hookspecs
 from mdlzip.errors import ModelError, describe
+from mdlzip.family import Family
 from mdlzip.model import Filter, Model, Planner, ReferenceClass, SequentialModel
 from mdlzip.options import Plugin
 from mdlzip.spec import MAX_REVISION, NAME, Origin
 
-_BUILT_IN_MODULES = ("mix", "markov", "trees", "nml", "mixtures", "x86", "words", "lms", "auto")
+_BUILT_IN_MODULES = (
+    *("mix", "markov", "trees", "nml", "mixtures", "orders", "segments", "histogram", "lags"),
+    *("x86", "words", "lms", "numbers", "auto"),
+)
 _HOOKS = {
     "mdlzip_models": Model,
     "mdlzip_filters": Filter,
     "mdlzip_planners": Planner,
     "mdlzip_classes": ReferenceClass,
+    "mdlzip_families": Family,
 }
 
 _log = logging.getLogger(__name__)
@@ -49,7 +54,8 @@ _files: dict[Path, list[Entry]] = {}
 
 @functools.cache
 def built_in() -> list[Entry]:
-    modules = (importlib.import_module(f"mdlzip.plugins.{name}") for name in _BUILT_IN_MODULES)
+    names = [f"mdlzip.plugins.{name}" for name in _BUILT_IN_MODULES]
+    modules = (importlib.import_module(name) for name in names if importlib.util.find_spec(name))
     return [Entry(plugin, None) for module in modules for plugin in _provided_by(module)]
 
 

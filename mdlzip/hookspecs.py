@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import pluggy
 
+from mdlzip.family import Family
 from mdlzip.model import Filter, Model, Planner, ReferenceClass
 
 hookspec = pluggy.HookspecMarker("mdlzip")
@@ -31,4 +32,10 @@ def mdlzip_planners() -> Iterable[type[Planner]]:
 @hookspec
 def mdlzip_classes() -> Iterable[type[ReferenceClass]]:
     """The reference classes that this plugin provides."""
+    return ()
+
+
+@hookspec
+def mdlzip_families() -> Iterable[type[Family]]:
+    """The families for `mdlzip select` that this plugin provides."""
     return ()

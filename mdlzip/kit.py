@@ -16,6 +16,7 @@ from mdlzip.coding.run import encoded_size
 from mdlzip.coding.split import MAX_PARTS, Split, Stretch
 from mdlzip.coding.urn import count_symbols, draw_without_replacement
 from mdlzip.errors import DamagedError, LimitError, ModelError, SpecError
+from mdlzip.family import Candidate, Family, Search
 from mdlzip.hookspecs import hookimpl
 from mdlzip.jit.frame import Constant
 from mdlzip.jit.kernel import compiled, compiled_unchecked
@@ -66,9 +67,11 @@ __all__ = [
     "TREE_SIZE",
     "Alphabet",
     "AlphabetOption",
+    "Candidate",
     "Channel",
     "Constant",
     "DamagedError",
+    "Family",
     "Filter",
     "Finding",
     "Hindsight",
@@ -82,6 +85,7 @@ __all__ = [
     "Planner",
     "Predictor",
     "ReferenceClass",
+    "Search",
     "SequentialModel",
     "SpecError",
     "Split",

@@ -16,6 +16,7 @@ _HEADINGS = {
     "filter": "Filters: -m FILTER/MODEL",
     "planner": "Planners: --planner NAME",
     "class": "Reference classes: --against NAME",
+    "family": "Families: mdlzip select --family NAME",
 }
 
 
