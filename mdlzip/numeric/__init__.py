@@ -1,0 +1,1 @@
+"""Sequences of integers: where they lie in a file, and what the codes for them share."""
