@@ -1,0 +1,103 @@
+"""Figures, described as plain data and drawn in one style.
+
+    figure = Figure(
+        "Criteria against dimension", "dimension", "score",
+        [Line("AIC", dimensions, aic), Line("BIC", dimensions, bic), Points("chosen", [3], [71.5])],
+    )
+    image([figure, other], "png")     # the bytes of one PNG, SVG or PDF that holds both
+
+A figure is also a section of a page (`page.py`). Its marks take the colours in turn, and differ in shape
+too, so that colour is never needed. A mark with an empty label stays out of the legend. Values are lists
+or arrays, of any length; NaN leaves a gap. All text is drawn as it stands, `$` included.
+
+matplotlib is imported only by `image`, which leaves none of its settings changed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+FORMATS = ("png", "svg", "pdf")
+
+
+@dataclass(frozen=True)
+class Line:
+    """Joined values, with a marker on each if they are few, and error bars of half-height `errors`."""
+
+    label: str
+    x: ArrayLike
+    y: ArrayLike
+    errors: ArrayLike | None = None
+    _: KW_ONLY
+    steps: bool = False  # Each y holds until the next x.
+
+
+@dataclass(frozen=True)
+class Guide:
+    """A dark, broken line to compare others with: a law, a bound or a fit."""
+
+    label: str
+    x: ArrayLike
+    y: ArrayLike
+
+
+@dataclass(frozen=True)
+class Trace:
+    """Raw data, as a thin grey line behind everything else."""
+
+    label: str
+    x: ArrayLike
+    y: ArrayLike
+
+
+@dataclass(frozen=True)
+class Points:
+    label: str
+    x: ArrayLike
+    y: ArrayLike
+
+
+@dataclass(frozen=True)
+class Bins:
+    """A histogram: there is one more edge than there are heights."""
+
+    label: str
+    edges: ArrayLike
+    heights: ArrayLike
+
+
+@dataclass(frozen=True)
+class Cuts:
+    """Upright lines across the whole plot."""
+
+    label: str
+    x: ArrayLike
+
+
+Mark = Line | Guide | Trace | Points | Bins | Cuts
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    x_label: str
+    y_label: str
+    marks: Sequence[Mark]
+    _: KW_ONLY
+    caption: str = ""  # Shown under it on a page.
+    log_x: bool = False
+    log_y: bool = False
+    whole_x: bool = False  # Ticks at whole numbers only.
+    y_limits: tuple[float, float] | None = None
+
+
+def image(figures: Sequence[Figure], format: str) -> bytes:
+    """One image, in one of FORMATS, with the figures from top to bottom."""
+    from mdlzip.render.drawing import draw
+
+    return draw(figures, format)
