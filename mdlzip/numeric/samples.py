@@ -1,0 +1,148 @@
+"""The step for typed samples. Like the channel, it shows a model no sample before it is paid for."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Protocol
+
+from mdlzip.coding.channel import Channel, ImpossibleSymbol
+from mdlzip.coding.coder import MAX_TOTAL
+from mdlzip.errors import ModelError
+from mdlzip.jit.primitives import Table
+from mdlzip.jit.tables import zeros
+from mdlzip.numeric.extent import Extent
+from mdlzip.numeric.layout import Layout
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+_WIDEST_STEP = 1 << 40  # The coder would round the shares of more values than this by a visible amount.
+
+
+class Cells(Protocol):
+    """Integer weights for some numbered sets of values."""
+
+    cells: int
+
+    def below(self, cell: int) -> int:
+        """The weight of the cells before this one: from 0 for the first, to at most 2**50 for `cells`."""
+
+    def cell_of(self, value: int) -> int: ...
+
+
+def stored_samples(block: bytes | Table, layout: Layout) -> NDArray[Any]:
+    import numpy as np
+
+    kind = (">" if layout.is_big_endian else "<") + ("i" if layout.is_signed else "u")
+    if layout.width != 3:
+        return np.frombuffer(block, f"{kind}{layout.width}", layout.count, layout.offset)
+    padded = np.zeros((layout.count, 4), np.uint8)
+    upper = padded[:, :3] if layout.is_big_endian else padded[:, 1:]
+    upper[:] = np.frombuffer(block, np.uint8, 3 * layout.count, layout.offset).reshape(-1, 3)
+    return padded.view(f"{kind}4").ravel() >> 8
+
+
+class Samples:
+    """`count` integers from `low` to `high`, both included, in `channels` sequences that take turns.
+
+    Ask about the next one until it is known, and then `settle` it. `history` holds the first `drawn`.
+    """
+
+    def __init__(self, channel: Channel, layout: Layout, extent: Extent) -> None:
+        self.count, self.channels, self.low, self.high = (
+            layout.count,
+            layout.channels,
+            extent.low,
+            extent.high,
+        )
+        self.drawn = 0
+        self._revealed = zeros(layout.count, "q")
+        self.history = self._revealed.toreadonly()
+        self._width, self._is_big_endian, self._shift = layout.width, layout.is_big_endian, extent.shift
+        self._origin = (extent.origin + 2**63) % 2**64 - 2**63  # Only its 64 bits matter.
+        self._actual, self._shifted_out = zeros(0, "q"), zeros(0, "H")
+        if not channel._coder.decoding:
+            stored = stored_samples(channel._source, layout)
+            self._actual = extent.seen(stored).data.cast("B").cast("q")
+            if extent.shift:
+                self._shifted_out = (stored & (1 << extent.shift) - 1).astype("uint16").data
+
+    def reaches(self, channel: Channel, threshold: int, probability: float) -> bool:
+        """Whether the next sample is at least `threshold`, from the probability that it is."""
+        return channel._decide(probability, self._peek(channel) >= threshold)
+
+    def is_between(self, channel: Channel, low: int, high: int, probability: float) -> bool:
+        """Whether the next sample is from `low` to `high`, from the probability that it is."""
+        return channel._decide(probability, low <= self._peek(channel) <= high)
+
+    def cell(self, channel: Channel, cells: Cells) -> int:
+        """Which cell the next sample is in, in one step of the coder."""
+        value, total = self._peek(channel), cells.below(cells.cells)
+        if not 0 < total <= MAX_TOTAL:
+            raise ModelError("the total weight of the cells is not from 1 to 2**50")
+        cell = (
+            _owner(cells, channel._coder.target(total)) if channel._coder.decoding else cells.cell_of(value)
+        )
+        if not 0 <= cell < cells.cells:
+            raise ImpossibleSymbol("it gave probability zero to the symbol that came")
+        start, stop = cells.below(cell), cells.below(cell + 1)
+        if not 0 <= start <= stop <= total:
+            raise ModelError("a cell has a negative weight")
+        channel._pay((stop - start) / total)
+        channel._coder.interval(start, stop, total)
+        return cell
+
+    def uniform(self, channel: Channel, low: int, high: int) -> int:
+        """Draw and settle the next sample, with one probability for each value from `low` to `high`."""
+        while high - low >= _WIDEST_STEP:
+            middle = low + (high - low + 1) // 2
+            if self.reaches(channel, middle, float(high - middle + 1) / float(high - low + 1)):
+                low = middle
+            else:
+                high = middle - 1
+        value = low + _one_of(channel, self._peek(channel) - low, high - low + 1)
+        self.settle(channel, value)
+        return value
+
+    def settle(self, channel: Channel, value: int) -> None:
+        """Move past the next sample, which the answers so far have shown to be this one. It costs nothing."""
+        actual = self._peek(channel)
+        if not self.low <= value <= self.high or (value != actual and not channel._coder.decoding):
+            raise ImpossibleSymbol("it gave probability zero to the symbol that came")
+        stored = value + self._origin << self._shift
+        if self._shift:
+            shifted_out = 0 if channel._coder.decoding else self._shifted_out[self.drawn]
+            stored += _one_of(channel, shifted_out, 1 << self._shift)
+        for place in range(self._width):
+            significance = self._width - 1 - place if self._is_big_endian else place
+            channel._revealed[channel._claim(0, 8) >> 3] = stored >> 8 * significance & 255
+        self._revealed[self.drawn] = value
+        self.drawn += 1
+
+    def _peek(self, channel: Channel) -> int:
+        if self.drawn == self.count:
+            raise ModelError("it asks for more samples than there are")
+        channel._next(0, 8)  # Costs are booked at this place.
+        return 0 if channel._coder.decoding else self._actual[self.drawn]
+
+
+def _one_of(channel: Channel, choice: int, choices: int) -> int:
+    if choices == 1:
+        return 0
+    if channel._coder.decoding and choices > 0:
+        choice = channel._coder.target(choices)
+    if not 0 <= choice < choices:
+        raise ImpossibleSymbol("it gave probability zero to the symbol that came")
+    channel._coder.interval(choice, choice + 1, choices)
+    channel._pay(1.0 / choices)
+    return choice
+
+
+def _owner(cells: Cells, point: int) -> int:
+    low, high = 0, cells.cells
+    while high - low > 1:
+        middle = (low + high) >> 1
+        if cells.below(middle) <= point:
+            low = middle
+        else:
+            high = middle
+    return low
