@@ -10,13 +10,47 @@ import struct
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import numpy as np
+
+from mdlzip.lab.sources import create
+
 Source = Callable[[random.Random], Iterator[bytes]]
+
+DIE = create("die:weights=1+1+1+1+1+5")
+TREE = create("tree:leaves=1+10+100+000,p=0.2+0.8+0.1+0.6")
+SEASONS = create("piecewise:symbols=4,p=0.1+0.1+0.1+0.5+0.2+0.1+0.25+0.25+0.25+0.1+0.1+0.6,cuts=0.2+0.5+0.85")
+
+
+def _spelled(source, letters: bytes, size: int, rng: random.Random) -> Iterator[bytes]:
+    """Samples of one of `mdlzip simulate`'s sources, each of this size."""
+    while True:
+        yield bytes(letters[symbol] for symbol in source.draw(np.array([rng.random() for _ in range(size)])))
 
 
 def loaded_die(rng: random.Random) -> Iterator[bytes]:
     """Independent digits 1 to 6: six has probability 1/2, and the others 1/10."""
-    while True:
-        yield bytes(rng.choices(b"123456", [1, 1, 1, 1, 1, 5], k=64))
+    return _spelled(DIE, b"123456", 64, rng)
+
+
+def tree(rng: random.Random) -> Iterator[bytes]:
+    """Digits 0 and 1 from a tree source with four leaves."""
+    return _spelled(TREE, b"01", 10_000, rng)
+
+
+def seasons(rng: random.Random) -> Iterator[bytes]:
+    """Letters a to d, whose frequencies change three times in each 10,000."""
+    return _spelled(SEASONS, b"abcd", 10_000, rng)
+
+
+def gauge(rng: random.Random) -> Iterator[bytes]:
+    """A table of 1,000 days: `level` changes its mean or spread three times, and `flow` has lags 1 and 7."""
+    yield b"day,level,flow\n"
+    pieces = [(200, 10.0, 1.0), (250, 13.0, 1.0), (300, 13.0, 3.0), (250, 8.0, 1.5)]
+    levels = [rng.gauss(mean, spread) for days, mean, spread in pieces for _ in range(days)]
+    flows = [0.0] * 7
+    for day, level in enumerate(levels):
+        flows.append(0.5 * flows[-1] + 0.35 * flows[-7] + rng.gauss(0, 2))
+        yield f"{day},{level:.2f},{50 + flows[-1]:.2f}\n".encode()
 
 
 def weather(rng: random.Random) -> Iterator[bytes]:
@@ -136,6 +170,12 @@ def draw(source: Source, size: int, seed: int = 0) -> bytes:
     return bytes(data[:size])
 
 
+def files() -> dict[str, bytes]:
+    texts = {"loaded-die.txt": loaded_die, "weather.txt": weather, "tree.txt": tree, "seasons.txt": seasons}
+    tables = {"gauge.csv": b"".join(gauge(random.Random(0)))}
+    return {name: draw(source, 10_000) for name, source in texts.items()} | tables
+
+
 if __name__ == "__main__":
-    for name, source in (("loaded-die.txt", loaded_die), ("weather.txt", weather)):
-        Path(__file__).with_name(name).write_bytes(draw(source, 10_000))
+    for name, content in files().items():
+        Path(__file__).with_name(name).write_bytes(content)
