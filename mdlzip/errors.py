@@ -28,6 +28,10 @@ class ModelError(MdlzipError):
     """A plugin broke its contract."""
 
 
+class NumbersError(MdlzipError, ValueError):
+    """The input cannot be read as a sequence of numbers, or can be read in more than one way."""
+
+
 class FileError(MdlzipError):
     """Going on with this file could lose or overwrite data."""
 
