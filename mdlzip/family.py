@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mdlzip.errors import SpecError
@@ -30,6 +30,10 @@ class Candidate(NamedTuple):
     """log2 of how many models of this dimension the family holds."""
     rss: float | None = None
     """The residual sum of squares, for a regression with one variance."""
+    grid_bits: float | None = None
+    """log2 of how many values of its parameters the data can tell apart. Without it, that is estimated."""
+    more_details: Callable[[], Mapping[str, Any]] | None = None
+    """Details that cost too much to list for every candidate. It is called only for one that is chosen."""
 
 
 class Search(NamedTuple):
@@ -51,3 +55,7 @@ class Family(Plugin):
     def search_numbers(self, values: NDArray[np.int64], precision: int) -> Search:
         """Each value is a number times 10**precision."""
         raise SpecError(f"family {self.name} takes bytes, and not numbers")
+
+    def memory(self, size: int) -> int:
+        """The most bytes that a search allocates for this many bytes or numbers."""
+        return 0

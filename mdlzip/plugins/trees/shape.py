@@ -17,19 +17,19 @@ def parent_and_symbol(key: int) -> tuple[int, int]:
     return divmod(key - 1, 256)
 
 
-def receive_splits(channel: Channel, prior: TreePrior) -> Table:
+def receive_splits(channel: Channel, symbols: int, prior: TreePrior) -> Table:
     """The keys of the contexts that are split, which are numbered from 1 in this order."""
-    keys = zeros(most_splits(channel.alphabet_size, prior.depth, channel.size), "q")
+    keys = zeros(most_splits(symbols, prior.depth, channel.size), "q")
     parents, next_children = zeros(prior.depth + 1, "q"), zeros(prior.depth + 1, "q")
-    return keys[: _receive(channel, prior.split_bits, keys, parents, next_children)]
+    return keys[: _receive(channel, symbols, prior.split_bits, keys, parents, next_children)]
 
 
 @compiled_unchecked
-def _receive(channel: Channel, split_bits: int, keys: Table, parents: Table, next_children: Table) -> int:
+def _receive(channel: Channel, symbols: int, split_bits: int, keys: Table, parents: Table, next_children: Table) -> int:
     leaf_probability = 1.0 - 1.0 / (1 << min(split_bits, 62))
     depth, level, splits = len(parents) - 1, 0, 0
     while level >= 0:
-        child, children = next_children[level], channel.alphabet_size if level else 1
+        child, children = next_children[level], symbols if level else 1
         next_children[level] += 1
         if child == children or level == depth:
             channel.settle_parameter(children)

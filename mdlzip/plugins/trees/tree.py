@@ -25,7 +25,8 @@ class Tree(TreeOptions, Model):
 
     def run(self, channel: Channel) -> Iterator[Finding]:
         prior = self.prior()
-        leaves = Leaves(receive_splits(channel, prior), self.alphabet.size, channel.history)
+        splits = receive_splits(channel, self.alphabet.size, prior)
+        leaves = Leaves(splits, self.alphabet.size, channel.history)
         _code(channel, ContextCounts(DirichletEstimator(prior.alpha), leaves, self.alphabet, channel.size))
         return describe(leaves, channel.history, self.alphabet, prior)
 

@@ -1,0 +1,30 @@
+"""The options of the two codes and the two families."""
+
+from mdlzip.kit import Option
+from mdlzip.plugins.orders.letters import MAX_DEPTH, Letters
+
+BEST, UNIFORM, AUTO = "best", "uniform", "auto"
+
+
+class WordOrNumber(Option[str]):
+    """One of a few words, of which the first is the default, or a number of the kind of `most`."""
+
+    def __init__(self, words: tuple[str, ...], most: float, help: str) -> None:
+        self._words = words
+        self._number = Option(most, help, between=(0, most))
+        super().__init__(words[0], help, implied=True)
+
+    @property
+    def allowed(self) -> str:
+        return f"{', '.join(self._words)}, or {self._number.allowed}"
+
+    def checked(self, given: object) -> str:
+        return str(given if given in self._words else self._number.checked(given))
+
+
+def depth_option(what: str) -> WordOrNumber:
+    return WordOrNumber((AUTO,), MAX_DEPTH, f"{what}; auto is 16 for two letters, 12 up to four, and then 8")
+
+
+def depth_for(setting: str, letters: Letters) -> int:
+    return min(int(setting), letters.deepest()) if setting.isdigit() else letters.usual_depth()
