@@ -3,6 +3,7 @@
 A contrast is -ln of the greatest likelihood, or a residual sum of squares where a variance is given.
 """
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -71,7 +72,7 @@ def penalty_path(shapes: Sequence[float], contrasts: Sequence[float]) -> list[St
 def dimension_jump(shapes: Sequence[float], contrasts: Sequence[float]) -> Slope:
     """The constant at which the chosen model shrinks most. Of equal drops, it takes the last."""
     path = penalty_path(shapes, contrasts)
-    drops = [(shapes[a.model] - shapes[b.model], b.constant) for a, b in zip(path, path[1:], strict=False)]
+    drops = [(shapes[a.model] - shapes[b.model], b.constant) for a, b in itertools.pairwise(path)]
     _, constant = max(drops, default=(0.0, 0.0))
     before, after = (shapes[_chosen(path, constant * width)] for width in (1 / _JUMP_WIDTH, _JUMP_WIDTH))
     is_clear = before >= max(shapes) / 2 and after < before / 3

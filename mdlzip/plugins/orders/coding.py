@@ -1,4 +1,4 @@
-"""What the two codes share: after the letters, either a uniform code or a Dirichlet mixture in each context."""
+"""What the two codes share: after the letters, a uniform code, or a Dirichlet mixture in each context."""
 
 from typing import Protocol
 

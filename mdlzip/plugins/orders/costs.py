@@ -25,7 +25,9 @@ class Costs(NamedTuple):
 
     def candidate(self, spec: str, shape_bits: float, order: int) -> Candidate:
         bits = self.coded_bits + shape_bits
-        return Candidate(spec, self.dimension, self.fit_bits, bits, {"order": order}, grid_bits=self.grid_bits)
+        return Candidate(
+            spec, self.dimension, self.fit_bits, bits, {"order": order}, grid_bits=self.grid_bits
+        )
 
 
 def costs(letters: Letters, size: int, visits: NDArray[Any], counts: NDArray[Any], singles: int = 0) -> Costs:

@@ -26,7 +26,7 @@ class Level(NamedTuple):
 
 
 def levels(block: bytes, letters: Letters, depth: int, only_mixed: bool) -> Iterator[Level]:
-    """A context visited once gets no children. With `only_mixed`, nor does any that one byte always follows."""
+    """A context visited once gets no children. With `only_mixed`, nor does one with a single follower."""
     sorter, contexts = _Sorter(block), _Contexts(1, letters.size)
     sorter.start(contexts)
     for length in range(depth + 1):

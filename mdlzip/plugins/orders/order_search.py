@@ -13,7 +13,7 @@ def search(block: bytes, max_order: str) -> Search:
     highest = depth_for(max_order, letters)
     candidates, _ = _candidates(block, letters, highest)
     if shortest(candidates) > highest:
-        return Search(candidates, f"the best order is the highest that was tried, {highest}")
+        return Search(candidates, "MDL's order is the highest tried, so a greater max_order may do better")
     if max_order.isdigit() and 0 < highest < int(max_order):
         return Search(candidates, f"the highest order for {letters.size} letters is {highest}")
     return Search(candidates)

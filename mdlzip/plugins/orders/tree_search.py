@@ -16,11 +16,9 @@ from mdlzip.plugins.orders.letters import Letters
 from mdlzip.plugins.orders.options import AUTO, BEST, UNIFORM, depth_for
 from mdlzip.plugins.trees.pruning import most_splits
 
-_STEPS_AN_OCTAVE = 4
-_SWEPT = (
-    "MDL, AIC and BIC have the best of all trees, but the other criteria and the structure function "
-    "have only those from a sweep of penalties"
-)
+_STEPS_AN_OCTAVE = 32
+_QUICK_TO_PRUNE, _STRIDE_IF_SLOW = 50_000, 8
+_NEW_ENOUGH = 0.95
 
 
 def search(block: bytes, max_depth: str) -> Search:
@@ -35,8 +33,12 @@ def search(block: bytes, max_depth: str) -> Search:
     depth = candidates[-1].details["order"]
     # A tree that comes twice keeps its first spec.
     distinct = {_figures(each): each for each in reversed([*candidates, *trees.swept()])}
-    at_limit = f"the best tree has the greatest depth that was tried, {depth}; " * (depth == trees.depth)
-    return Search(sorted(distinct.values(), key=_figures), at_limit + _SWEPT)
+    exact = "MDL has" if trees.is_cramped else "MDL, AIC and BIC have"
+    inexact = (
+        f"{exact} the best of all trees to depth {trees.depth}, but the rest only of a sweep of penalties"
+    )
+    at_limit = "; MDL's reaches that depth, so a greater max_depth may do better" * (depth == trees.depth)
+    return Search(sorted(distinct.values(), key=_figures), inexact + at_limit)
 
 
 def parameters(block: bytes, depth: str, penalty: str) -> list[int]:
@@ -57,6 +59,9 @@ class _Trees:
     def __init__(self, block: bytes, letters: Letters, max_depth: str) -> None:
         self.depth = depth_for(max_depth, letters)
         self._letters, self._size, self._max_depth = letters, len(block), max_depth
+        self._exact_penalties = math.log2(math.e), math.log2(len(block)) / 2  # AIC's and BIC's.
+        self.is_cramped = False
+        """Whether the tree for one of those two was more than a stream can hold."""
         self._whole = CountedTree.of(block, letters, self.depth)
         # A context above the full depth pays a flag. So a split pays for its children's flags as leaves.
         leaf_flag = -math.log2(1 - 2.0**-letters.width)
@@ -68,16 +73,21 @@ class _Trees:
         return self.shortest_coded() if penalty == BEST else self._penalised(self._whole, float(penalty))
 
     def shortest_coded(self) -> CountedTree:
-        return min(self._best_for_each_alpha(), key=lambda tree: round(self.candidate(BEST, tree).mdl_bits, 6))
+        return min(
+            self._best_for_each_alpha(), key=lambda tree: round(self.candidate(BEST, tree).mdl_bits, 6)
+        )
 
     def swept(self) -> Iterator[Candidate]:
         """Each tree lies within the one before, so it is pruned from that."""
-        tree, contexts = self._whole, 0
-        for penalty in self._penalties():
-            tree = self._penalised(tree, penalty)
-            if len(tree.visits) != contexts:
+        tree, contexts = self._whole, math.inf
+        for step, penalty in enumerate(self._penalties()):
+            is_exact = penalty in self._exact_penalties
+            if is_exact or len(tree.visits) < _QUICK_TO_PRUNE or step % _STRIDE_IF_SLOW == 0:
+                tree = self._penalised(tree, penalty)
+            if len(tree.visits) < contexts * (1 if is_exact else _NEW_ENOUGH):
                 yield self.candidate(repr(penalty), tree)
-            if (contexts := len(tree.visits)) == 1:
+                contexts = len(tree.visits)
+            if contexts == 1:
                 return
 
     def candidate(self, penalty: str, tree: CountedTree) -> Candidate:
@@ -103,14 +113,15 @@ class _Trees:
         symbols = self._letters.size
         tree = tree.pruned(tree.fit_bits + penalty * (symbols - 1), tree.is_first * math.log2(symbols))
         if tree.is_split.sum() > most_splits(symbols, self.depth, self._size):
+            self.is_cramped |= penalty in self._exact_penalties
             return self._penalised(tree, min(each for each in self._penalties() if each > penalty))
         return tree
 
     def _penalties(self) -> list[float]:
-        """In bits, from one bit for a leaf to the whole block's length. AIC's and BIC's are among them."""
+        """In bits, from one bit for a leaf to the whole block's length."""
         steps = range(_STEPS_AN_OCTAVE * (8 * self._size).bit_length() + 1)
         sweep = (float(f"{2 ** (step / _STEPS_AN_OCTAVE) / (self._letters.size - 1):.3g}") for step in steps)
-        return sorted({*sweep, math.log2(math.e), math.log2(self._size) / 2})
+        return sorted({*sweep, *self._exact_penalties})
 
 
 def _tabulated(steps: NDArray[Any]) -> Callable[[float], NDArray[np.float64]]:

@@ -25,7 +25,9 @@ def receive_splits(channel: Channel, symbols: int, prior: TreePrior) -> Table:
 
 
 @compiled_unchecked
-def _receive(channel: Channel, symbols: int, split_bits: int, keys: Table, parents: Table, next_children: Table) -> int:
+def _receive(
+    channel: Channel, symbols: int, split_bits: int, keys: Table, parents: Table, next_children: Table
+) -> int:
     leaf_probability = 1.0 - 1.0 / (1 << min(split_bits, 62))
     depth, level, splits = len(parents) - 1, 0, 0
     while level >= 0:

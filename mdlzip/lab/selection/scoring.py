@@ -1,0 +1,66 @@
+"""Lets every criterion but MDL choose among the candidates."""
+
+import math
+from collections.abc import Sequence
+
+from mdlzip.family import Candidate
+from mdlzip.lab.selection.records import Slopes
+from mdlzip.theory import criteria
+
+_NATS_PER_BIT = math.log(2)
+
+
+class Scoring:
+    """`chosen` has the place of each criterion's choice, and `undecided` the reason where there is none."""
+
+    def __init__(self, candidates: Sequence[Candidate], size: int) -> None:
+        variance = _variance(candidates, size)
+        self.scores = [_scores(candidate, max(size, 1), variance) for candidate in candidates]
+        self.shapes = [criteria.penalty_shape(each.dimension, _rivals(each)) for each in candidates]
+        self.chosen: dict[str, int] = {}
+        self.undecided: dict[str, str] = {}
+        for name in ("aic", "bic", "cp", "birge_massart"):
+            if scored := [(each[name], place) for place, each in enumerate(self.scores) if name in each]:
+                self.chosen[name] = min(scored)[1]
+        if variance is None:
+            self.undecided["cp"] = "applies only to a regression with noise of one variance"
+        contrasts = [candidate.fit_bits * _NATS_PER_BIT for candidate in candidates]
+        jump = criteria.dimension_jump(self.shapes, contrasts)
+        slope = criteria.slope_estimation(self.shapes, contrasts)
+        self._heed("slope_jump", jump, "no clear jump")
+        self._heed("slope_estimation", slope, "no clear slope")
+        path = criteria.penalty_path(self.shapes, contrasts)
+        steps = [(constant, candidates[model].dimension) for constant, model in path]
+        self.slopes = Slopes(jump.constant, slope.constant, steps)
+
+    def _heed(self, name: str, slope: criteria.Slope, failure: str) -> None:
+        if slope.doubt:
+            self.undecided[name] = f"{failure}: {slope.doubt}"
+        else:
+            self.chosen[name] = slope.model
+
+
+def _scores(candidate: Candidate, size: int, variance: float | None) -> dict[str, float]:
+    contrast, dimension = candidate.fit_bits * _NATS_PER_BIT, candidate.dimension
+    weight = _rivals(candidate) + 2 * math.log1p(dimension)  # So that exp(-weight) has a finite sum.
+    scores = {"aic": criteria.aic(contrast, dimension), "bic": criteria.bic(contrast, dimension, size)}
+    if variance is None:
+        scores["birge_massart"] = criteria.birge_massart(contrast, dimension, weight)
+    elif candidate.rss is not None:  # Over twice the variance, a sum of squares is in nats too.
+        scores["cp"] = criteria.mallows_cp(candidate.rss, dimension, variance) / (2 * variance)
+        scores["birge_massart"] = criteria.birge_massart(candidate.rss / (2 * variance), dimension, weight)
+    return scores
+
+
+def _rivals(candidate: Candidate) -> float:
+    return max(candidate.rivals_bits, 0.0) * _NATS_PER_BIT
+
+
+def _variance(candidates: Sequence[Candidate], size: int) -> float | None:
+    """From the largest regression that leaves half of the data for it."""
+    estimates = [
+        each.rss / (size - each.dimension)
+        for each in candidates
+        if each.rss is not None and 2 * each.dimension < size
+    ]
+    return estimates[-1] if estimates and estimates[-1] else None
