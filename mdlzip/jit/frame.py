@@ -10,7 +10,9 @@ from __future__ import annotations
 import ctypes
 import numbers
 import struct
+from array import array
 from collections.abc import Iterator
+from types import ModuleType
 from typing import Any, NamedTuple
 
 from mdlzip.errors import ModelError
@@ -27,7 +29,7 @@ class Constant(int):
 class Layout(NamedTuple):
     """The type of a value, as far as compiled code depends on it."""
 
-    kind: str  # bool, int, float, table, scratch, array, tuple, list or object
+    kind: str  # bool, int, float, table, scratch, array, tuple, list, object or refused
     words: int = 1
     members: tuple[tuple[str, Layout], ...] = ()
     cls: type | None = None
@@ -35,6 +37,8 @@ class Layout(NamedTuple):
     readonly: bool = False
     constant: int | None = None
     """A Constant's value, or a scratch table's length."""
+    refusal: str = ""
+    """Why compiled code cannot use the value. That is an error only on the line that tries."""
 
     def placed(self) -> Iterator[tuple[str, Layout, int]]:
         """Each member, with its offset in words."""
@@ -84,6 +88,8 @@ class Frame:
             frame.write_back()
 
     def _add(self, value: Any, name: str) -> Layout:
+        if isinstance(value, bytes | bytearray | array):
+            return self._add_array(memoryview(value), name)
         if isinstance(value, memoryview):
             return self._add_scratch(value) if is_scratch(value) else self._add_array(value, name)
         if isinstance(value, Constant):
@@ -101,12 +107,13 @@ class Frame:
             return Layout("tuple", self._length - start, members)
         if type(value) is list and value and hasattr(value[0], "__dict__"):
             return self._add_list(value, name)
-        if hasattr(value, "__dict__") and not callable(value):
+        if hasattr(value, "__dict__") and not (callable(value) or isinstance(value, dict | ModuleType)):
             return self._add_object(value)
-        raise ModelError(
-            f"{name} is a {type(value).__name__}, but compiled code takes "
-            "only numbers, arrays, tuples and objects made of them, and lists of such objects"
+        refusal = (
+            f"{name} is a {type(value).__name__}, but compiled code takes only numbers, "
+            "NumPy arrays, tables, tuples and objects made of them, and lists of such objects"
         )
+        return Layout("refused", 0, refusal=refusal)
 
     def _add_word(self, value: float, code: str = "q") -> None:
         self._values.append(value)

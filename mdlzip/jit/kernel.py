@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import hashlib
 import importlib.util
+import inspect
 import logging
 import os
 import sys
@@ -27,6 +28,10 @@ _log = logging.getLogger(__name__)
 _loading = threading.Lock()
 
 
+class NegativeIndex(IndexError):
+    """Under MDLZIP_STRICT=1: an index into a NumPy array came out negative, which NumPy allows."""
+
+
 class Kernel(Generic[P, R]):
     """A function that runs as machine code, with every function and method that it calls."""
 
@@ -41,7 +46,11 @@ class Kernel(Generic[P, R]):
 
     def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> R:
         if keywords:
-            raise TypeError("call a compiled function with positional arguments only")
+            bound = inspect.signature(self.py_func).bind(*arguments, **keywords)
+            bound.apply_defaults()
+            if bound.kwargs:
+                raise TypeError("a compiled function cannot have keyword-only parameters")
+            return self(*bound.args)  # type: ignore[call-arg]
         if os.environ.get("MDLZIP_PLAIN") == "1":
             return cast(R, self.py_func(*arguments))
         frame = Frame(arguments)
@@ -63,15 +72,16 @@ class Kernel(Generic[P, R]):
         from mdlzip.jit.machine import host
 
         override = os.environ.get("NUMBA_BOUNDSCHECK")  # numba obeys a 0 too, whatever it is asked for.
-        check_bounds = self._check_bounds or override == "1"
-        build = repr((layout, check_bounds, override, host(), _toolchain())).encode()
-        key = hashlib.sha256(build + reach.fingerprint(self.py_func, layout.classes())).hexdigest()
+        strict = os.environ.get("MDLZIP_STRICT") == "1"
+        check_bounds = self._check_bounds or override == "1" or strict
+        build = repr((layout, check_bounds, override, strict, host(), _toolchain())).encode()
+        key = hashlib.sha256(build + reach.fingerprint(self.py_func, layout.classes(), strict)).hexdigest()
         code = cache.read(key)
         if code is None:
             _log.info("compiling for this CPU; later runs skip this")
             from mdlzip.jit.native.compiler import compile_kernel
 
-            code = compile_kernel(self.py_func, layout, check_bounds, host())
+            code = compile_kernel(self.py_func, layout, check_bounds, host(), strict)
             cache.write(key, code)
         return code
 
@@ -82,7 +92,7 @@ def compiled(function: Callable[P, R]) -> Kernel[P, R]:
 
 
 def compiled_unchecked(function: Callable[P, R]) -> Kernel[P, R]:
-    """As `compiled`, but faster: indexes are checked only under NUMBA_BOUNDSCHECK=1."""
+    """As `compiled`, but faster: indexes are checked only under NUMBA_BOUNDSCHECK=1 or MDLZIP_STRICT=1."""
     return Kernel(function, check_bounds=False)
 
 

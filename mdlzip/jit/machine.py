@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 import llvmlite.binding as llvm
 
 ENTRY = "mdlzip_kernel"
+RELEASE = "mdlzip_release"
+"""In a kernel that makes arrays, the function that frees those left by an exception."""
 
 # The first byte of a stored kernel says what it returns; the object file follows.
 _RESULT_TYPES: dict[bytes, Any] = {
@@ -72,6 +74,26 @@ class NativeCode:
     """A loaded kernel. It follows numba's own calling convention, and runs without the GIL."""
 
     def __init__(self, stored: bytes) -> None:
+        self._stored = stored
+        self._shared = _Copy(stored)
+        self._idle = [self._shared]
+
+    def __call__(self, frame: int) -> Any:
+        if not self._shared.release:
+            return self._shared.run(frame)
+        try:  # It keeps its arrays in a global, so calls at one time each need a copy.
+            copy = self._idle.pop()
+        except IndexError:
+            copy = _Copy(self._stored)
+        try:
+            return copy.run(frame)
+        finally:
+            ctypes.CFUNCTYPE(None)(copy.release)()
+            self._idle.append(copy)
+
+
+class _Copy:
+    def __init__(self, stored: bytes) -> None:
         self._result_type = _RESULT_TYPES[stored[:1]]
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), host().machine())
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(stored[1:]))
@@ -79,8 +101,9 @@ class NativeCode:
         _release_llvm_pages()
         prototype = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
         self._entry = prototype(self._engine.get_function_address(ENTRY))
+        self.release = self._engine.get_function_address(RELEASE)
 
-    def __call__(self, frame: int) -> Any:
+    def run(self, frame: int) -> Any:
         result = self._result_type()
         raised = ctypes.POINTER(_PickledException)()
         if self._entry(ctypes.byref(result), ctypes.byref(raised), frame) != _RAISED:

@@ -4,6 +4,7 @@ import hashlib
 import inspect
 import sys
 from collections.abc import Iterable, Iterator
+from os.path import basename
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -35,19 +36,34 @@ def names_in(code: CodeType) -> list[str]:
     return [*code.co_names, *nested]
 
 
-def fingerprint(function: FunctionType, classes: Iterable[type]) -> bytes:
-    """A hash of the function, the classes' methods, and the code and constants that they use."""
-    methods = [
-        (cls, name, method)
+def member_function(member: object) -> FunctionType | None:
+    """The function behind a method, a static method or a property."""
+    if isinstance(member, property):
+        return source_function(member.fget)
+    return source_function(member.__func__ if isinstance(member, staticmethod) else member)
+
+
+def is_class_constant(member: object) -> bool:
+    if isinstance(member, tuple):
+        return all(map(is_class_constant, member))
+    return isinstance(member, int | float)
+
+
+def fingerprint(function: FunctionType, classes: Iterable[type], with_lines: bool) -> bytes:
+    """A hash of the function, the classes' members, and the code and constants that they use."""
+    members = [
+        (cls, name, type(member), member_function(member) or member)
         for cls in classes
         for base in cls.__mro__
-        for name, method in vars(base).items()
-        if not name.startswith("__") and source_function(method)
+        for name, member in vars(base).items()
+        if not name.startswith("__") and (member_function(member) or is_class_constant(member))
     ]
-    digest = hashlib.sha256()
-    for fact in _facts((function, *methods), [], {}):
-        digest.update(fact.encode(errors="backslashreplace") + b"\0")
-    return digest.digest()
+    seen: dict[object, int] = {}
+    facts = list(_facts((function, *members), [], seen))
+    if with_lines:
+        codes = (key.__code__ for key in seen if isinstance(key, FunctionType))
+        facts += (repr((basename(c.co_filename), c.co_firstlineno, c.co_linetable)) for c in codes)
+    return hashlib.sha256("\0".join(facts).encode(errors="backslashreplace")).digest()
 
 
 def _facts(value: Any, names: list[str], seen: dict[object, int]) -> Iterator[str]:

@@ -109,8 +109,18 @@ def adder(amount):
 closure = adder(17)
 
 class Base:
+    CONSTANT = 21
+
     def inherited(self):
-        return 18
+        return 18 + self.CONSTANT + self.derived + self.static()
+
+    @property
+    def derived(self):
+        return 22
+
+    @staticmethod
+    def static():
+        return 23
 """
 _KERNEL_FILE = """
 import other_file
@@ -137,7 +147,7 @@ def test_an_edit_to_anything_that_a_kernel_reaches_takes_effect(folder, monkeypa
             exec(source.replace(old, new), vars(module))
         return compiled(module.kernel)(module.Whole())
 
-    numbers = range(11, 21)  # Each stands once in the sources, and the kernel adds them all.
+    numbers = range(11, 24)  # Each stands once in the sources, and the kernel adds them all.
     assert result() == result() == sum(numbers)
     assert len(list(folder.iterdir())) == 1
     for number in numbers:

@@ -1,12 +1,15 @@
 """What compiled code may contain: it agrees with plain Python, or is refused at the author's line."""
 
 import runpy
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import psutil
 import pytest
 
 from mdlzip import ModelError, compress, decompress
-from mdlzip.kit import Constant, compiled, zeros
+from mdlzip.jit.kernel import NegativeIndex
+from mdlzip.kit import Constant, compiled, compiled_unchecked, zeros
 from tests.plugins.authoring import TEXT
 
 _KERNEL = """\
@@ -21,12 +24,26 @@ def kernel(a, n, state, channel=0):
 
 
 class State:
+    RATES = (0.5, 0.25)
+    NAMES = "text"
+
     def __init__(self):
+        self.weights = np.ones(3)
+        self.seen = bytearray(b"abc")
+        self.names = {"unusable, and no fault": "until it is used"}
         self.count = 1
         self.flag = np.True_
         self.width = Constant(4)
         self.table = zeros(4, "q")
         self.narrow = np.array([7, 9], "int32")
+
+    @property
+    def doubled(self):
+        return 2 * self.count
+
+    @staticmethod
+    def squared(n):
+        return n * n
 
     @compiled
     def bump(self, by=2):
@@ -54,26 +71,48 @@ def grid():
         "return math.sqrt(n) + math.log(n) + math.exp(n) + np.log2(a[1, 1]) + n**0.5 + math.floor(n / 2)",
         "state.bump(); state.bump(n); return state.count * state.width + state.flag",
         "return state.narrow[1]",
+        "state.seen[1] += n; return state.doubled + state.squared(n) + state.RATES[1] + state.seen[1]",
+        "w = np.full((2, 4), 0.5); w[1] += a[2]; a[0] = w[1] / w.sum(); state.weights *= 3; a[1:] = a[:-1]",
+        "return a.max() + a[1].min() + a.reshape(2, 6)[1, 1] + a.reshape(12)[7]",
     ],
-    ids=["slices", "reductions", "math", "methods", "narrow-result"],
+    ids=[
+        "slices",
+        "reductions",
+        "math",
+        "methods",
+        "narrow-result",
+        "class-members",
+        "new-arrays",
+        "reshaping",
+    ],
 )
 def test_usual_code_agrees_with_plain_python(kernel, monkeypatch, line):
-    native, plain = grid(), grid()
-    result = compiled(kernel(line))(native, 3, State())
+    native, plain, states = grid(), grid(), (State(), State())
+    result = compiled(kernel(line))(native, 3, state=states[0])
     monkeypatch.setenv("MDLZIP_PLAIN", "1")
-    assert result == pytest.approx(compiled(kernel(line))(plain, 3, State()))
+    assert result == pytest.approx(compiled(kernel(line))(plain, 3, states[1]))
     assert (native == plain).all()
+    assert (states[0].weights == states[1].weights).all()
 
 
 @pytest.mark.parametrize(
     ("line", "reason"),
     [
-        ("a[0] *= 0.5", "cannot make or return an array"),
-        ("return np.zeros(n)[0]", "cannot make or return an array"),
-        ("return [n, 2][0]", "cannot make or return an array, a list"),
-        ("raise ValueError(f'{n}')", "or a string"),
+        ("return [n, 2][0]", "cannot make a list"),
+        ("counts = {}", "cannot use a dict"),
+        ("return state.names[n]", "State.names is a dict"),
+        ("return state.NAMES[0]", "'NAMES' is the class's"),
+        ("return np.zeroes(3)", "no attribute 'zeroes'"),
+        ("return np.random.random()", "cannot draw random numbers"),
+        ("return a[0] @ a[1]", "no matrix product"),
+        ("return a[n / 2, 0]", "an index is a float"),
+        ("return state.table[1:][0]", "a table has no slices"),
+        ("return state.bump(1, 2)", "wrong arguments: too many"),
+        ("state.fresh = 1", "fresh must be set in __init__"),
+        ("state.weights = state.weights * 2", r"write weights\[:\] ="),
+        ("raise ValueError(f'{n}')", "cannot make text"),
         ("print(n)", "cannot print"),
-        ("import os", "unsupported opcode"),
+        ("import os", "cannot import"),
         ("return missing", "name 'missing' is not defined"),
         ("return state.missing", "Unknown attribute 'missing'"),
         ("return sum(state.table)", r"has no sum\(table of int64\)"),
@@ -97,7 +136,7 @@ def test_other_code_is_refused_in_a_line_that_points_at_it(kernel, line, reason)
 @pytest.mark.parametrize(
     ("line", "reason"),
     [
-        ("return np.random.random()", "needs numba's runtime: .*random"),
+        ("return a[0].dot(a[1])", "needs numba's runtime"),
         ("return n, n", "one number or nothing"),
     ],
 )
@@ -121,8 +160,6 @@ def test_a_wrong_argument_to_the_channel_points_at_the_call(load):
 @pytest.mark.parametrize(
     ("value", "message"),
     [
-        ([1], "State.extra is a list"),
-        (None, "State.extra is a NoneType"),
         (2**63, "State.extra does not fit the signed 64 bits"),
         (np.ones(4)[::2], "State.extra must be contiguous"),
     ],
@@ -144,6 +181,50 @@ def test_an_index_out_of_bounds_is_an_error(indexes):
     touch(grid(), zeros(4, "q"), 2, 3, 3)
     with pytest.raises(IndexError):
         touch(grid(), zeros(4, "q"), *indexes)
+
+
+@pytest.mark.parametrize(
+    ("line", "error"),
+    [
+        ("a[n, 0] = 1", IndexError),
+        ("return a[0][n + 1]", IndexError),
+        ("return state.table[2 - n]", IndexError),
+        ("return a[-1, 2 - n]", NegativeIndex),
+    ],
+)
+def test_strict_mode_names_the_line_of_a_bad_index_even_in_unchecked_code(kernel, monkeypatch, line, error):
+    monkeypatch.setenv("MDLZIP_STRICT", "1")
+    strict = compiled_unchecked(kernel(line))
+    strict(grid(), 2, State())
+    with pytest.raises(IndexError, match=r"\(author.py, line 5\)") as caught:
+        strict(grid(), 3, State())
+    assert caught.type is error
+
+
+@compiled
+def fill_and_fail(size, rounds, fail):
+    kept = np.ones(size)
+    for _ in range(rounds):
+        kept = kept + 1
+    if fail:
+        raise ValueError("with an array alive")
+    return kept[size - 1]
+
+
+def test_arrays_are_freed_even_after_an_exception():
+    fill_and_fail(1, 1, False)
+    before = psutil.Process().memory_info().rss
+    assert fill_and_fail(1 << 20, 30, False) == 31  # Each array has 8 MiB.
+    for _ in range(30):
+        with pytest.raises(ValueError, match="alive"):
+            fill_and_fail(1 << 20, 0, True)
+    assert psutil.Process().memory_info().rss - before < 64 << 20
+
+
+def test_threads_make_arrays_side_by_side():
+    with ThreadPoolExecutor(4) as threads:
+        results = threads.map(lambda rounds: fill_and_fail(8, rounds, False), range(100_000, 100_016))
+    assert list(results) == list(range(100_001, 100_017))
 
 
 def test_every_channel_method_gives_the_same_bytes_plain_and_compiled(load, monkeypatch):

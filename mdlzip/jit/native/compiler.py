@@ -3,7 +3,6 @@
 import contextlib
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from types import FunctionType
 from typing import Any
 
@@ -12,11 +11,14 @@ import numba
 from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
+from numba.np import arrayobj
 
 from mdlzip.errors import ModelError
+from mdlzip.jit.authors import is_the_authors, place
 from mdlzip.jit.frame import Layout
-from mdlzip.jit.machine import ENTRY, Target
+from mdlzip.jit.machine import ENTRY, RELEASE, Target
+from mdlzip.jit.native import refusals, runtime
 from mdlzip.jit.native.program import Program
 from mdlzip.jit.native.records import RecordType
 
@@ -24,26 +26,32 @@ _RESULT_CODES = {types.none: b"n", types.boolean: b"b", types.int64: b"i", types
 _RUNTIME_PREFIXES = ("numba_", "_numba_", "NRT_", "Py", "_Py")
 
 _PLACE = re.compile(r'File "(.+)", line (\d+)|(?:During: .* at|Raised from) (.+) \((\d+)\)$', re.MULTILINE)
-_MDLZIP = Path(__file__).resolve().parents[2]
-_NOT_THE_AUTHORS = (Path(numba.__file__).resolve().parent, _MDLZIP / "jit", _MDLZIP / "coding")
+_NEEDS_HEAP = re.compile("NRT required|Only accept returning of array")
 
 
-def compile_kernel(function: FunctionType, arguments: Layout, check_bounds: bool, target: Target) -> bytes:
+def compile_kernel(
+    function: FunctionType, arguments: Layout, check_bounds: bool, target: Target, strict: bool = False
+) -> bytes:
     """What `NativeCode` loads: a byte for the type of the result, then the object file."""
-    try:
-        assembly, entry = _lower(function, arguments, check_bounds)
-    except Exception as error:  # numba reports unsupported code with exceptions of many kinds.
-        text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
-        raise _refusal(function, _cause(text) or type(error).__name__, text) from error
+    for allocates in (False, True):  # Only a kernel that makes arrays pays for counting references.
+        try:
+            assembly, entry = _lower(function, arguments, check_bounds, strict, allocates)
+            break
+        except Exception as error:  # numba reports unsupported code with exceptions of many kinds.
+            text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
+            if allocates or not _NEEDS_HEAP.search(text):
+                raise _refusal(function, refusals.cause(text) or type(error).__name__, text) from error
     result_code = _RESULT_CODES.get(types.unliteral(entry.restype))
     if result_code is None:
         raise _refusal(function, "it must return one number or nothing")
 
     machine = target.machine()
-    module = _optimised(assembly, entry.mangled_name, machine)
+    module = llvm.parse_assembly(assembly)
+    module.link_in(llvm.parse_assembly(runtime.RESHAPE + runtime.HEAP * allocates))
+    _optimise(module, entry.mangled_name, machine)
     for needed in (*module.functions, *module.global_variables):
         if needed.is_declaration and needed.name.startswith(_RUNTIME_PREFIXES):
-            raise _refusal(function, f"it calls something that needs numba's runtime: {needed.name}")
+            raise _refusal(function, f"a library function in it needs numba's runtime, for {needed.name}")
     return result_code + bytes(machine.emit_object(module))
 
 
@@ -56,17 +64,17 @@ def _widened(typing: Any, narrow: Any) -> Any:
     return wide(narrow), lambda context, builder, call, values: context.cast(builder, *values, narrow, wide)
 
 
-def _lower(function: FunctionType, arguments: Layout, check_bounds: bool) -> tuple[str, Any]:
+def _lower(
+    function: FunctionType, arguments: Layout, check_bounds: bool, strict: bool, allocates: bool
+) -> tuple[str, Any]:
     def entry(frame: Any) -> Any:
         return _widened(function(*frame.arguments))
 
-    with global_compiler_lock, _jit_enabled():
+    with global_compiler_lock, _jit_enabled(), _constant_messages():
         cpu_target.typing_context.refresh()
         cpu_target.target_context.refresh()
-        program = Program(check_bounds)
-        frame = RecordType(
-            Layout("object", arguments.words, (("arguments", arguments),)), program.method_type
-        )
+        program = Program(check_bounds, strict, allocates)
+        frame = RecordType(Layout("object", arguments.words, (("arguments", arguments),)), program)
         description = program.lower(entry, (frame,), is_entry=True)  # type: ignore[arg-type]
         return _adjusted(program.assembly(), arguments), description
 
@@ -91,41 +99,38 @@ def _jit_enabled() -> Iterator[None]:
         numba.config.DISABLE_JIT = disabled
 
 
-def _optimised(assembly: str, entry_name: str, machine: Any) -> Any:
-    module = llvm.parse_assembly(assembly)
+@register_jitable
+def _refuse_shapes(source: Any, destination: Any) -> None:
+    raise ValueError("cannot assign an array to a slice of another shape")
+
+
+@contextlib.contextmanager
+def _constant_messages() -> Iterator[None]:
+    """numba spells out the shapes when `a[:] = b` fails, which only the interpreter could do."""
+    original, arrayobj.raise_with_shape_context = arrayobj.raise_with_shape_context, _refuse_shapes
+    try:
+        yield
+    finally:
+        arrayobj.raise_with_shape_context = original
+
+
+def _optimise(module: Any, entry_name: str, machine: Any) -> None:
     module.triple = machine.triple
     module.data_layout = str(machine.target_data)
     for value in (*module.functions, *module.global_variables):
         if value.name == entry_name:
             value.name = ENTRY
-        elif not value.is_declaration and not value.name.startswith("llvm."):
+        elif not value.is_declaration and not value.name.startswith(("llvm.", RELEASE)):
             value.linkage = "internal"  # So that it is dropped once it has been inlined.
     options = llvm.create_pipeline_tuning_options(speed_level=3)
     options.slp_vectorization = True
     builder = llvm.create_pass_builder(machine, options)
     builder.getModulePassManager().run(module, builder)
-    return module
 
 
 def _refusal(function: FunctionType, cause: str, report: str = "") -> ModelError:
     """The error, with the innermost line in numba's report that the kernel's author wrote."""
     places = ((match[1] or match[3], match[2] or match[4]) for match in _PLACE.finditer(report))
     start = function.__code__.co_filename, function.__code__.co_firstlineno
-    file, line = next((place for place in places if _is_the_authors(place[0])), start)
-    return ModelError(f"cannot compile {function.__name__}: {cause} ({Path(file).name}, line {line})")
-
-
-def _is_the_authors(file: str) -> bool:
-    return not file.startswith(("<", "unknown")) and not any(
-        map(Path(file).resolve().is_relative_to, _NOT_THE_AUTHORS)
-    )
-
-
-def _cause(report: str) -> str:
-    """One line out of numba's pages of text."""
-    if re.search("NRT required|Only accept returning of array", report):
-        return "compiled code cannot make or return an array, a list or a string; pass arrays in, and loop"
-    if call := re.search(r"No implementation of function .*\s+>>> (.*)", report):
-        return f"compiled code has no {call[1]}"
-    lines = (line.strip() for line in report.splitlines())
-    return next((line for line in lines if line and not line.startswith(("Failed in", "- Resolution"))), "")
+    file, line = next((at for at in places if is_the_authors(at[0])), start)
+    return ModelError(f"cannot compile {function.__name__}: {cause} {place(file, line)}")

@@ -4,24 +4,23 @@ numba would optimise and emit every helper on its own, and again inside each cal
 times as long. It would also remember helpers between kernels, and so miss an edit.
 """
 
-import builtins
-import dis
 import inspect
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 from numba import typeof, types
-from numba.core import codegen, compiler, errors, ir
-from numba.core.compiler_machinery import AnalysisPass, register_pass
+from numba.core import codegen, compiler, errors
 from numba.core.extending import _Intrinsic
 from numba.core.registry import cpu_target
-from numba.core.typed_passes import NopythonTypeInference
+from numba.core.typed_passes import NativeLowering, NopythonTypeInference
 from numba.core.typing.templates import fold_arguments, signature
 from numba.extending import models, register_model
 
 from mdlzip.jit import primitives, reach
 from mdlzip.jit.native import primitives as native_primitives
 from mdlzip.jit.native.records import RecordType
+from mdlzip.jit.native.refusals import RefuseSurprises, refuse_by_bytecode
+from mdlzip.jit.native.strict import StrictLowering
 
 
 class _UnoptimisedLibrary(codegen.AOTCodeLibrary):
@@ -33,8 +32,10 @@ class _UnoptimisedLibrary(codegen.AOTCodeLibrary):
 
 
 class Program:
-    def __init__(self, check_bounds: bool) -> None:
+    def __init__(self, check_bounds: bool, strict: bool, allocates: bool) -> None:
         self._check_bounds = check_bounds
+        self._pipeline = _StrictPipeline if strict else _Pipeline
+        self._allocates = allocates
         self._library = _UnoptimisedLibrary(codegen.AOTCPUCodegen("mdlzip"), "kernel")
         self._lowered: dict[tuple[FunctionType, tuple[Any, ...]], Any] = {}
         self._in_progress: set[tuple[FunctionType, tuple[Any, ...]]] = set()
@@ -52,11 +53,30 @@ class Program:
                 self._in_progress.remove(key)
         return self._lowered[key]
 
-    def method_type(self, record: RecordType, name: str) -> Any:
+    def member_type(self, record: RecordType, name: str) -> Any:
         if name.startswith("__"):  # The cache key leaves these out, and would miss an edit.
             raise errors.TypingError(f"compiled code cannot call {name}")
-        method = reach.source_function(inspect.getattr_static(record.layout.cls, name, None))
-        return method and _Routine(self, method, record)
+        member = inspect.getattr_static(record.layout.cls, name, None)
+        if function := reach.member_function(member):
+            if isinstance(member, property):
+                return self.lower(function, (record,)).restype
+            return _Routine(self, function, None if isinstance(member, staticmethod) else record)
+        if reach.is_class_constant(member):
+            return typeof(member)
+        if isinstance(member, classmethod):
+            raise errors.TypingError("compiled code cannot call a class method")
+        if member is not None:
+            raise errors.TypingError(f"{name!r} is the class's, and not a number: set it in __init__")
+        return None
+
+    def member(self, context: Any, builder: Any, record: RecordType, base: Any, name: str) -> Any:
+        member = inspect.getattr_static(record.layout.cls, name)
+        if reach.is_class_constant(member):
+            return context.get_constant_generic(builder, typeof(member), member)
+        if isinstance(member, property) and (function := reach.member_function(member)):
+            getter = self.lower(function, (record,))
+            return context.call_internal(builder, getter, signature(getter.restype, record), [base])
+        return base  # A bound method is just its object.
 
     def assembly(self) -> str:
         self._library.finalize()
@@ -65,7 +85,7 @@ class Program:
     def _lower(self, function: FunctionType, argument_types: tuple[Any, ...], is_entry: bool) -> Any:
         flags = compiler.Flags()
         flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-        flags.nrt = False  # numba's runtime is absent when cached code is loaded.
+        flags.nrt = self._allocates  # numba's runtime is absent when it runs, but see runtime.py.
         flags.error_model = "python" if self._check_bounds else "numpy"
         flags.boundscheck = self._check_bounds
         flags.forceinline = not is_entry
@@ -81,14 +101,14 @@ class Program:
             flags,
             {},
             library=self._library,
-            pipeline_class=_Pipeline,
+            pipeline_class=self._pipeline,
         )
         target.insert_user_function(result.fndesc, result.fndesc)
         return result.fndesc
 
     def _rebound(self, function: FunctionType) -> FunctionType:
         """A copy that sees something numba can call wherever the original sees a plain function."""
-        _refuse_undefined_names(function)
+        refuse_by_bytecode(function)
         names = reach.names_in(function.__code__)
         namespace = self._translated_names(function.__globals__, names)
         cells = tuple(CellType(self._translated(c.cell_contents, names)) for c in function.__closure__ or ())
@@ -115,52 +135,19 @@ class Program:
         return value
 
 
-def _refuse_undefined_names(function: FunctionType) -> None:
-    """numba's own error names the caller's line."""
-    known = function.__globals__.keys() | vars(builtins).keys()
-    for step in dis.get_instructions(function):
-        if step.opname == "LOAD_GLOBAL" and step.argval not in known and step.positions:
-            place = ir.Loc(function.__code__.co_filename, step.positions.lineno)
-            raise errors.TypingError(f"name {step.argval!r} is not defined", loc=place)
-
-
-@register_pass(mutates_CFG=False, analysis_only=True)
-class _RefuseSurprises(AnalysisPass):
-    """Refuses statements that numba would run differently from plain Python, or fail on without a line."""
-
-    _name = "mdlzip_refuse_surprises"
-
-    def __init__(self) -> None:  # Abstract in the base class.
-        super().__init__()
-
-    def run_pass(self, state: Any) -> bool:
-        for block in state.func_ir.blocks.values():
-            for statement in block.body:
-                if fault := _fault(statement, state.typemap):
-                    raise errors.TypingError(fault, loc=statement.loc)
-        return False
-
-
-def _fault(statement: Any, type_of: dict[str, Any]) -> str | None:
-    if isinstance(statement, ir.Print):
-        return "compiled code cannot print; MDLZIP_PLAIN=1 runs it as plain Python"
-    if isinstance(statement, ir.SetAttr) and isinstance(record := type_of[statement.target.name], RecordType):
-        return record.assignment_fault(statement.attr, type_of[statement.value.name])
-    if isinstance(statement, ir.Assign):
-        value = type_of.get(statement.target.name)
-        if isinstance(value, types.NumpyFlatType):
-            return "compiled code cannot use .flat, whose indexes numba does not check"
-        if isinstance(value, types.MemoryView):
-            return "compiled code cannot use a global table: pass it as an argument"
-    return None
-
-
 class _Pipeline(compiler.CompilerBase):
+    lowering = NativeLowering
+
     def define_pipelines(self) -> list[Any]:
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-        passes.add_pass_after(_RefuseSurprises, NopythonTypeInference)
+        passes.add_pass_after(RefuseSurprises, NopythonTypeInference)
+        passes.passes = [(self.lowering if p is NativeLowering else p, text) for p, text in passes.passes]
         passes.finalize()
         return [passes]
+
+
+class _StrictPipeline(_Pipeline):
+    lowering = StrictLowering
 
 
 class _Routine(types.Callable, types.Dummy):

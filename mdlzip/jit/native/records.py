@@ -1,13 +1,12 @@
 """Ordinary Python objects in compiled code: each is a pointer into the call's frame (see `frame.py`)."""
 
 import operator
-from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from llvmlite import ir
 from numba import from_dtype, types
-from numba.core import cgutils
+from numba.core import cgutils, errors
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import (
     lower_builtin,
@@ -31,25 +30,34 @@ _HOLDS = {
     "float": (types.Boolean, types.Integer, types.Float),
 }
 
-MethodTyper = Callable[["RecordType", str], Any]
-"""Gives the type of a record's method by name, or None."""
+
+class Classes(Protocol):
+    """Knows what a record has from its class: methods, properties and constants."""
+
+    def member_type(self, record: "RecordType", name: str) -> Any: ...
+
+    def member(self, context: Any, builder: Any, record: "RecordType", base: Any, name: str) -> Any: ...
 
 
 class RecordType(types.Type):
-    def __init__(self, layout: Layout, method_type: MethodTyper) -> None:
+    def __init__(self, layout: Layout, classes: Classes) -> None:
         self.layout = layout
-        self.method_type = method_type
+        self.classes = classes
         self.fields = {name: (member, offset) for name, member, offset in layout.placed()}
         super().__init__(layout.cls.__name__ if layout.cls else "arguments")
 
     @property
     def key(self) -> Any:
-        return self.layout, self.method_type
+        return self.layout, self.classes
 
     def assignment_fault(self, name: str, value: Any) -> str | None:
         """Why an attribute cannot be given a value of this type. numba would silently round it."""
-        field = self.fields[name][0] if name in self.fields else None
-        if field is None or field.kind not in _HOLDS or field.constant is not None:
+        if name not in self.fields:
+            return f"compiled code cannot assign to {name!r}, which is the class's: set it in __init__"
+        field = self.fields[name][0]
+        if field.kind == "array":
+            return f"compiled code cannot assign to {name!r}, only to its entries: write {name}[:] = ..."
+        if field.kind not in _HOLDS or field.constant is not None:
             return f"compiled code cannot assign to {name!r}, which is a Constant or not a number"
         if not isinstance(value, _HOLDS[field.kind]):
             return f"{name!r} starts as {field.kind} but is given {types.unliteral(value)}: start it as that"
@@ -104,16 +112,18 @@ def _item(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
     return builder.bitcast(builder.gep(builder.extract_value(words, 0), [start]), cgutils.voidptr_t)
 
 
-def _type_of(layout: Layout, method_type: MethodTyper) -> Any:
+def _type_of(layout: Layout, classes: Classes) -> Any:
+    if layout.kind == "refused":
+        raise errors.TypingError(layout.refusal)
     if layout.kind == "list":
-        return ListType(RecordType(layout.members[0][1], method_type))
+        return ListType(RecordType(layout.members[0][1], classes))
     if layout.kind in ("table", "scratch"):
         return TableType(layout.typecode, layout.readonly)
     if layout.kind == "array":
         return types.Array(from_dtype(np.dtype(layout.typecode)), layout.words - 1, "C", layout.readonly)
     if layout.kind == "tuple":
-        return types.BaseTuple.from_types([_type_of(member, method_type) for _, member in layout.members])
-    return RecordType(layout, method_type) if layout.kind == "object" else _NUMBERS[layout.kind]
+        return types.BaseTuple.from_types([_type_of(member, classes) for _, member in layout.members])
+    return RecordType(layout, classes) if layout.kind == "object" else _NUMBERS[layout.kind]
 
 
 def _word(builder: Any, base: Any, offset: int, stored_as: Any) -> Any:
@@ -166,16 +176,16 @@ class _Attributes(AttributeTemplate):
 
     def generic_resolve(self, record: RecordType, name: str) -> Any:
         if name in record.fields:
-            return _type_of(record.fields[name][0], record.method_type)
-        return record.method_type(record, name)
+            return _type_of(record.fields[name][0], record.classes)
+        return record.classes.member_type(record, name)
 
 
 @lower_getattr_generic(RecordType)
 def _get_attribute(context: Any, builder: Any, record: RecordType, base: Any, name: str) -> Any:
     if name not in record.fields:
-        return base  # A bound method is just its object.
+        return record.classes.member(context, builder, record, base, name)
     layout, offset = record.fields[name]
-    return _load(context, builder, layout, _type_of(layout, record.method_type), base, offset)
+    return _load(context, builder, layout, _type_of(layout, record.classes), base, offset)
 
 
 @lower_setattr_generic(RecordType)
