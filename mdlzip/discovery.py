@@ -23,6 +23,7 @@ import pluggy
 from mdlzip import hookspecs
 from mdlzip.errors import ModelError, describe
 from mdlzip.family import Family
+from mdlzip.jit.authors import with_authors_line
 from mdlzip.model import Filter, Model, Planner, ReferenceClass, SequentialModel
 from mdlzip.options import Plugin
 from mdlzip.spec import MAX_REVISION, NAME, Origin
@@ -70,7 +71,7 @@ def plugin_files() -> list[Path]:
 
 
 def load_plugin(path: str | os.PathLike[str]) -> None:
-    """Run a Python file, and make available what its hooks provide."""
+    """Run a Python file, and make available the plugins that it defines, or that its hooks provide."""
     file = Path(path).resolve()
     if not file.is_file():
         raise ModelError(f"cannot load plugin {path}: there is no such file")
@@ -78,7 +79,7 @@ def load_plugin(path: str | os.PathLike[str]) -> None:
         with _loading:
             _files[file] = _load(lambda: _run_file(file), file.name, "")
     except (Exception, SystemExit) as error:
-        raise ModelError(f"cannot load plugin {path}: {describe(error)}") from error
+        raise ModelError(with_authors_line(f"cannot load plugin {path}: {describe(error)}", error)) from error
 
 
 @functools.cache
@@ -129,19 +130,31 @@ def _provided_by(module: object) -> list[type[Plugin]]:
     manager.add_hookspecs(hookspecs)
     manager.register(module)
     manager.check_pending()
+    has_hooks = bool(manager.get_hookcallers(module))
     provided = [
         _validated(plugin, base)
         for hook, base in _HOOKS.items()
-        for plugins in getattr(manager.hook, hook)()
+        for plugins in (getattr(manager.hook, hook)() if has_hooks else [_defined_in(module, base)])
         for plugin in plugins
     ]
     if not provided:
-        raise ModelError("it provides nothing; is its hook marked with @hookimpl?")
+        raise ModelError("it provides nothing: it needs a subclass of Model, say, that sets its own name")
     keys = [(plugin.kind, plugin.name, plugin.revision) for plugin in provided]
     for kind, name, revision in keys:
         if keys.count((kind, name, revision)) > 1:
             raise ModelError(f"it provides {kind} {name!r} revision {revision} twice")
     return provided
+
+
+def _defined_in(module: object, base: type[Plugin]) -> list[type[Plugin]]:
+    """The classes of a module, or of its package, that set a name or a revision. The rest are only bases."""
+    classes = dict.fromkeys(v for v in vars(module).values() if isinstance(v, type) and issubclass(v, base))
+    package = f"{getattr(module, '__name__', '')}."
+    return [
+        cls
+        for cls in classes
+        if f"{cls.__module__}.".startswith(package) and vars(cls).keys() & {"name", "revision"}
+    ]
 
 
 def _validated(plugin: object, base: type[Plugin]) -> type[Plugin]:

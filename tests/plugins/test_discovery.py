@@ -4,7 +4,16 @@ import zipfile
 
 import pytest
 
-from mdlzip import DamagedError, ModelError, SpecError, UnsupportedError, compress, decompress, load_plugin
+from mdlzip import (
+    DamagedError,
+    ModelError,
+    SpecError,
+    UnsupportedError,
+    compress,
+    decompress,
+    discovery,
+    load_plugin,
+)
 from tests.command import mdlzip
 from tests.plugins.authoring import TEXT, counting, finding, install, write_plugin
 
@@ -129,6 +138,33 @@ def test_a_package_may_be_zipped(tmp_path):
 )
 def test_a_badly_declared_plugin_is_refused_when_loaded(load, source, reason):
     with pytest.raises(ModelError, match=f"cannot load plugin .*mine.py: .*{reason}"):
+        load(source)
+
+
+def test_a_file_with_no_hook_provides_the_named_classes_that_it_defines(tmp_path):
+    (tmp_path / "bare.py").write_text(
+        "from mdlzip.kit import *\nfrom mdlzip.plugins.mix import Mix\n"
+        + counting()
+        + "class Second(Countingmine1): revision = 2\n"
+        + "class OnlyABase(Second): pass\n"
+        + "class Idle(Filter): name = 'idle'\n"
+        + "Alias = Idle\n"
+    )
+    load_plugin(tmp_path / "bare.py")
+    found = [(plugin.name, plugin.revision) for plugin, _ in discovery.outside()]
+    assert found == [("mine", 1), ("mine", 2), ("idle", 1)]
+
+
+def test_a_hook_decides_alone_what_is_provided(tmp_path):
+    hook = "@hookimpl\ndef mdlzip_models(): return [Countingmine1]\n"
+    (tmp_path / "one.py").write_text("from mdlzip.kit import *\n" + counting() + counting(name="b") + hook)
+    load_plugin(tmp_path / "one.py")
+    assert [plugin.name for plugin, _ in discovery.outside()] == ["mine"]
+
+
+@pytest.mark.parametrize("source", ["import no_such_module", "def (", "Option(None, '')"])
+def test_a_file_that_fails_is_told_its_line(load, source):
+    with pytest.raises(ModelError, match=r"\(mine.py, line 3\)$"):
         load(source)
 
 
