@@ -11,17 +11,17 @@ from numpy.typing import ArrayLike, NDArray
 from mdlzip.errors import NumbersError
 from mdlzip.numeric.layout import recognise
 from mdlzip.numeric.reading import arrays, dialect, text
-from mdlzip.numeric.reading.arrays import Samples
+from mdlzip.numeric.reading.arrays import Strided
 from mdlzip.numeric.reading.request import Request
-from mdlzip.numeric.reading.text import Cells
+from mdlzip.numeric.reading.text import Column
 from mdlzip.spec import Stage
 
 __all__ = [
-    "Cells",
+    "Column",
     "Numbers",
     "NumbersError",
     "Request",
-    "Samples",
+    "Strided",
     "is_numbers",
     "locate",
     "numbers_of",
@@ -65,7 +65,7 @@ def read_numbers(
     return locate(data, Request(column, precision, delimiter, decimal, header, missing))[0]
 
 
-def locate(data: bytes, request: Request) -> tuple[Numbers, Cells | Samples]:
+def locate(data: bytes, request: Request) -> tuple[Numbers, Column | Strided]:
     """The numbers, and where in the file they lie."""
     request.check()
     notes: list[str] = []

@@ -7,16 +7,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mdlzip.errors import NumbersError, describe
-from mdlzip.numeric.layout import Layout, recognise
+from mdlzip.numeric.layout import recognise
 from mdlzip.numeric.reading.request import Request, counted, label_of
 from mdlzip.numeric.reading.scaling import Scaled, scale
+from mdlzip.numeric.samples import stored_samples
 
 _NPY_MAGIC = b"\x93NUMPY"
 _NUMERIC_KINDS = "biuf"
 _UNKNOWN_LENGTHS = (0, 0x7FFFFFFF, 0xFFFFFFFF)  # What programs write when they cannot go back.
 
 
-class Samples(NamedTuple):
+class Strided(NamedTuple):
     """Where a channel lies in a binary file."""
 
     offset: int
@@ -24,13 +25,15 @@ class Samples(NamedTuple):
     width: int
     is_float: bool
     is_big_endian: bool
+    samples: int
+    """How many there are, with any that are missing."""
 
 
 def has_magic(data: bytes) -> bool:
     return data.startswith(_NPY_MAGIC) or (data[:4] in (b"RIFF", b"RIFX", b"RF64") and data[8:12] == b"WAVE")
 
 
-def read_file(data: bytes, request: Request, notes: list[str]) -> tuple[Scaled, str, Samples]:
+def read_file(data: bytes, request: Request, notes: list[str]) -> tuple[Scaled, str, Strided]:
     for key in ("delimiter", "decimal", "header"):
         if getattr(request, key) is not None:
             raise NumbersError(f"--{key} is for text, and this is a binary file")
@@ -91,7 +94,7 @@ def scaled(samples: NDArray[Any], request: Request, notes: list[str]) -> Scaled:
     return scale(present, request.precision, name, notes)
 
 
-def _read_npy(data: bytes, request: Request, notes: list[str]) -> tuple[NDArray[Any], str, Samples]:
+def _read_npy(data: bytes, request: Request, notes: list[str]) -> tuple[NDArray[Any], str, Strided]:
     stream = io.BytesIO(data)
     try:
         array = np.lib.format.read_array(stream, allow_pickle=False)
@@ -107,10 +110,11 @@ def _read_npy(data: bytes, request: Request, notes: list[str]) -> tuple[NDArray[
     offset = stream.tell() - array.nbytes + samples.ctypes.data - array.ctypes.data
     dtype = samples.dtype
     stride = max(samples.strides[0], dtype.itemsize)
-    return samples, label, Samples(offset, stride, dtype.itemsize, dtype.kind == "f", dtype.str[0] == ">")
+    place = Strided(offset, stride, dtype.itemsize, dtype.kind == "f", dtype.str[0] == ">", len(samples))
+    return samples, label, place
 
 
-def _read_wav(data: bytes, request: Request, notes: list[str]) -> tuple[NDArray[Any], str, Samples]:
+def _read_wav(data: bytes, request: Request, notes: list[str]) -> tuple[NDArray[Any], str, Strided]:
     layout = recognise(data)
     if layout is None:
         raise NumbersError(
@@ -124,17 +128,7 @@ def _read_wav(data: bytes, request: Request, notes: list[str]) -> tuple[NDArray[
     )
     if stated not in _UNKNOWN_LENGTHS and layout.offset + stated > len(data):
         notes.append(f"the sound ends {counted(layout.offset + stated - len(data), 'byte')} early")
-    width = layout.width
-    place = Samples(
-        layout.offset + index * width, layout.channels * width, width, False, layout.is_big_endian
-    )
-    return _channel(data, layout, index), label_of(names, index, "channel"), place
-
-
-def _channel(data: bytes, layout: Layout, index: int) -> NDArray[np.int64]:
-    """Each sample goes to the top of eight bytes and is shifted down, since NumPy has no 24-bit type."""
-    rows = np.frombuffer(data, np.uint8, layout.end - layout.offset, layout.offset).reshape(-1, layout.width)
-    rows = rows[index :: layout.channels, :: -1 if layout.is_big_endian else 1]
-    wide = np.zeros((len(rows), 8), np.uint8)
-    wide[:, 8 - layout.width :] = rows
-    return wide.view("<i8" if layout.is_signed else "<u8")[:, 0] >> 64 - 8 * layout.width
+    samples, width = stored_samples(data, layout)[index :: layout.channels], layout.width
+    offset, stride = layout.offset + index * width, layout.channels * width
+    place = Strided(offset, stride, width, False, layout.is_big_endian, len(samples))
+    return samples, label_of(names, index, "channel"), place

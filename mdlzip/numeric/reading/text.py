@@ -23,7 +23,7 @@ _FLOAT_DIGITS = 15
 _MOST_FOOTERS = 20
 
 
-class Cells(NamedTuple):
+class Column(NamedTuple):
     """Where a column lies in a text file."""
 
     lines: list[int]
@@ -40,7 +40,7 @@ def lines_of(data: bytes) -> list[str]:
     return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
-def read_file(data: bytes, request: Request, notes: list[str]) -> tuple[Scaled, str, Cells]:
+def read_file(data: bytes, request: Request, notes: list[str]) -> tuple[Scaled, str, Column]:
     lines = lines_of(data)
     if any("\0" in line for line in lines[:100]):
         raise NumbersError("it is not text, a .npy file or a WAV file; save the numbers as one of those")
@@ -149,8 +149,8 @@ def _end_of_data(
 
 def _column(
     table: Table, lines: list[str], start: int, end: int, delimiter: str, index: int, notes: list[str]
-) -> Cells:
-    cells, width = Cells([], [], delimiter, index), table.width
+) -> Column:
+    cells, width = Column([], [], delimiter, index), table.width
     blanks = []
     for line, row in rows_of(islice(lines, start - 1, end), delimiter, start, strict=True):
         cell = row[index].strip() if index < len(row) else ""
@@ -168,7 +168,7 @@ def _column(
     return cells
 
 
-def _without_missing(cells: Cells, request: Request, notes: list[str]) -> Cells:
+def _without_missing(cells: Column, request: Request, notes: list[str]) -> Column:
     absent = [index for index, cell in enumerate(cells.spellings) if cell.lower() in spelling.MISSING]
     if not absent:
         return cells
@@ -186,7 +186,7 @@ def _without_missing(cells: Cells, request: Request, notes: list[str]) -> Cells:
     return cells._replace(lines=lines, spellings=spellings)
 
 
-def _scaled(numbers: list[str], cells: Cells, request: Request, notes: list[str]) -> Scaled:
+def _scaled(numbers: list[str], cells: Column, request: Request, notes: list[str]) -> Scaled:
     """Decimals of up to 15 digits and floats are one to one, so the way through floats loses nothing."""
 
     def name(index: int) -> str:
