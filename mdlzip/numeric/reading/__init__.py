@@ -12,8 +12,8 @@ from mdlzip.errors import NumbersError
 from mdlzip.numeric.layout import recognise
 from mdlzip.numeric.reading import arrays, dialect, text
 from mdlzip.numeric.reading.arrays import Strided
+from mdlzip.numeric.reading.column import Column
 from mdlzip.numeric.reading.request import Request
-from mdlzip.numeric.reading.text import Column
 from mdlzip.spec import Stage
 
 __all__ = [

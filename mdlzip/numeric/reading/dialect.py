@@ -40,6 +40,10 @@ def rows_of(lines: Iterable[str], delimiter: str, first: int = 1, strict: bool =
         raise NumbersError(f"line {line} has a stray quote or a huge cell ({error}); correct it") from None
 
 
+def cells_of(line: str, delimiter: str) -> list[str]:
+    return [cell.strip() for _, row in rows_of([line], delimiter) for cell in row]
+
+
 def sample_of(lines: list[str], delimiter: str, first: int = 1) -> list[Row]:
     """The first rows that are not blank, with their cells stripped."""
     rows = rows_of(islice(lines, first - 1, None), delimiter, first)
@@ -70,7 +74,7 @@ def delimiter_of(lines: list[str], request: Request, notes: list[str]) -> str:
     above = [line for line, _ in rival if line < data[0][0]]
     if request.decimal == "comma":
         return fitting[1]
-    if (above and "," in lines[above[-1] - 1].strip().removeprefix('"').rpartition('"')[2]) or (
+    if (above and len(cells_of(lines[above[-1] - 1], ",")) > 1) or (
         fitting[1] == _NONE and str(request.column).removeprefix("number:") == "2"
     ):
         return ","
@@ -89,6 +93,7 @@ def _splits(sample: list[Row], delimiter: str) -> bool:
     rows = [row for _, row in sample if re.search("[0-9]", "".join(row))]
     rows = rows[len(rows) // 2 :]  # A title may be longer than its table.
     if delimiter == _SPACE and 2 * sum(bool(unit_of(" ".join(row))) for row in rows) > len(rows):
-        return False  # 5 kg is one cell.
+        names = sample[0][1]  # 5 kg is one cell, unless the header names two.
+        return len(names) == 2 and unit_of(names[0]) is None
     least = 1 if delimiter == _NONE else 2
     return 2 * sum(len(row) >= least and any(unit_of(c) is not None for c in row) for row in rows) > len(rows)

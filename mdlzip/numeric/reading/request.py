@@ -97,6 +97,14 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def note_skipped(noun: str, skipped: Sequence[tuple[int, str]], notes: list[str]) -> None:
+    """`skipped` has the line and the text of each."""
+    if skipped:
+        line, text = skipped[0]
+        where = f"line {line}" if len(skipped) == 1 else f"first on line {line}"
+        notes.append(f"skipped {counted(len(skipped), noun)} ({where}{text and ': ' + shown(text)})")
+
+
 def _folded(name: str) -> list[str]:
     return name.casefold().split()
 

@@ -6,24 +6,11 @@ from collections.abc import Callable, Iterable
 from mdlzip.errors import NumbersError
 from mdlzip.numeric.reading.request import MARKS, shown
 
-_PLAIN_SIGNS = str.maketrans("\u2212\u2013\u00a0\u202f\u2009\u2019", "--   '")
-_WORDS_FOR_MISSING = [
-    "",
-    "-",
-    "--",
-    ".",
-    "?",
-    "na",
-    "n/a",
-    "#n/a",
-    "nan",
-    "-nan",
-    "none",
-    "null",
-    "inf",
-    "-inf",
-]
-MISSING = frozenset(_WORDS_FOR_MISSING)
+_FULL_WIDTH = {code + 0xFEE0: code for code in b"+,-.0123456789"}
+_PLAIN_SIGNS = str.maketrans("\u2212\u2013\u00a0\u202f\u2009\u2019", "--   '") | _FULL_WIDTH
+_SHEET_ERRORS = ["#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]
+_NO_VALUES = ["", "-", "--", ".", "?", "na", "n/a", "<na>", "none", "null", "nan", "-nan", "inf", "-inf"]
+MISSING = frozenset(_SHEET_ERRORS + _NO_VALUES)
 
 
 def _grammar(mark: str) -> str:
@@ -68,18 +55,14 @@ def normalised(
     mark: str | None,
     hint: str | None,
     usual: str,
-    line: Callable[[int], int],
+    name: Callable[[int], str],
     notes: list[str],
 ) -> list[str]:
     """The cells as Python writes numbers.
 
     `mark` is the decimal mark if the user gave it. Failing the cells' own evidence it is `hint`, which other
-    columns show, and then what is `usual` with the file's delimiter.
+    columns show, and then what is `usual` with the file's delimiter. `name` gives a cell's line and text.
     """
-
-    def name(index: int) -> str:
-        return f"line {line(index)}: {shown(cells[index])}"
-
     column = plain("\n".join(cells)) + "\n"
     if column.count("\n") > len(cells):
         raise NumbersError(
@@ -99,11 +82,11 @@ def normalised(
             f"{name(index)} is not a number; correct or remove it, or give --header if it names columns"
         )
     mark = fitting[0] if len(fitting) == 1 else _settled(column, hint, usual, name, notes)
-    for gap in {".", ",", " ", "'"} - {mark}:
+    for gap in ".,' ".replace(mark, ""):
         if gap in column:
-            notes.append(f"took {gap!r} for a thousands separator, as in {name(_index_of(column, gap))}")
+            notes.append(f"took {gap!r} for a thousands separator, as on {name(_index_of(column, gap))}")
             column = column.replace(gap, "")
-    return column.replace(",", ".").split()
+    return column.replace(",", ".").lower().split()
 
 
 def _marks_for(cell: str) -> str:
@@ -125,7 +108,9 @@ def _without_unit(column: str, unit: str, name: Callable[[int], str]) -> str:
         if (found := unit_of(cell)) is None:
             raise NumbersError(f"{name(index)} is not a number; correct or remove that line")
         if found.strip() != unit.strip():
-            raise NumbersError(f"{name(index)} lacks the unit {shown(unit.strip())} of the lines above")
+            raise NumbersError(
+                f"{name(index)} lacks the unit {shown(unit.strip())} of the lines above; write them all alike"
+            )
     return re.sub(f" ?{re.escape(unit.strip())} ?", "", column)
 
 
@@ -140,7 +125,7 @@ def _settled(column: str, hint: str | None, usual: str, name: Callable[[int], st
     # Among whole numbers, a few with exactly three decimals are more likely thousands.
     if marks == [usual] and column.count(usual) == column.count("\n"):
         if usual == ",":
-            notes.append(f"took ',' for the decimal mark, as in {name(index)}; if not, give --decimal point")
+            notes.append(f"took ',' for the decimal mark, as on {name(index)}; if not, give --decimal point")
         return usual
     raise NumbersError(
         f"{name(index)} may have decimals or a thousands separator; "

@@ -2,114 +2,132 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 from itertools import pairwise
-from typing import TypeVar
 
 from mdlzip.errors import NumbersError
 from mdlzip.numeric.reading.dialect import Row
 from mdlzip.numeric.reading.request import Request, counted, places_of, shown
-from mdlzip.numeric.reading.spelling import MISSING, unit_of
-
-T = TypeVar("T")
+from mdlzip.numeric.reading.spelling import MISSING, is_number, unit_of
 
 _NUMBER = "number "
-_BRACKETED = re.compile(r"\[.*\]|\(.*\)|")
+_BRACKETED = re.compile(r"\[\D*\]|\(\D*\)|")
 
 
 class Table:
     """The columns, as the later rows of a sample show them."""
 
-    def __init__(self, sample: list[Row]) -> None:
+    def __init__(self, sample: list[Row], delimiter: str) -> None:
+        self.sample, self.delimiter = sample, delimiter
         rows = [row for _, row in sample if any(unit_of(cell) is not None for cell in row)]
         if not rows:
             raise NumbersError("it holds no column of numbers")
         rows = rows[len(rows) // 3 :]
-        self.width = _commonest(map(len, reversed(rows)))
-        columns = list(zip(*(row for row in reversed(rows) if len(row) == self.width), strict=True))
-        self.kinds = [
+        later, overall = Counter(map(len, rows)), Counter(len(row) for _, row in sample)
+        self.width = max(later, key=lambda width: (later[width], overall[width]))
+        columns = list(zip(*(row for row in rows if len(row) == self.width), strict=True))
+        self._kinds = [
             _commonest([_kind(c) for c in cells if not _is_missing(c)] or [""]) for cells in columns
         ]
-        self.numeric = [index for index, kind in enumerate(self.kinds) if kind.startswith(_NUMBER)]
-        self._needed = max(index for index, cells in enumerate(columns) if any(cells)) + 1
+        self._needed = max(place for place, cells in enumerate(columns) if any(cells)) + 1
+        self.numeric = [place for place, kind in enumerate(self._kinds) if kind.startswith(_NUMBER)]
+        if not any(self._kinds):
+            raise NumbersError("it holds no column of numbers")
+        if len(sample) == 1 and len(self.numeric) > 1:
+            raise NumbersError(f"its numbers are all on line {sample[0][0]}; put each on a line of its own")
 
     def holds(self, row: list[str]) -> bool:
         """Whether a row has the table's width, give or take empty cells at its end."""
         return len(row) >= self._needed and not "".join(row[self.width :]).strip()
 
-    def strangers(self, row: list[str]) -> list[int]:
-        """The columns of numbers, dates and the like in which this row has something else."""
-        return [
-            i
-            for i, (kind, cell) in enumerate(zip(self.kinds, row, strict=False))
-            if kind not in ("", _kind(cell))
-        ]
+    def padded(self, row: list[str]) -> list[str]:
+        return (row + [""] * self.width)[: self.width]
+
+    def repeats(self, cell: str) -> bool:
+        return sum(cell in row for _, row in self.sample[1:]) > 1
 
     def resembles(self, row: list[str]) -> bool:
-        """Whether any cell looks like the data in its column."""
-        return any(
-            kind and (kind == _kind(cell) or (cell and _is_missing(cell)))
-            for kind, cell in zip(self.kinds, row, strict=False)
-        )
+        """Whether any cell looks like the data in its column, or like a gap in it."""
+        return any(kind == _kind(cell) or (cell and _is_missing(cell)) for kind, cell in self._typed(row))
 
-    def header_in(self, sample: list[Row], request: Request) -> tuple[Row | None, int]:
+    def strangers(self, row: list[str]) -> list[str]:
+        """What a row has in the columns of numbers, dates and the like, that is no such thing."""
+        return [cell for kind, cell in self._typed(row) if kind != _kind(cell) and not _is_missing(cell)]
+
+    def may_start_with_names(self) -> bool:
+        """Whether numbers in the first row could pass for names. A data frame calls its only column 0."""
+        first, last = self.sample[0][1], self.sample[-1][1]
+        is_whole = all(cell.isdecimal() for _, cell in self._typed(first))
+        return is_whole and (self.width > 1 or (first == ["0"] and not last[0].lstrip("-").isdecimal()))
+
+    def header(self, request: Request) -> tuple[Row | None, int]:
         """The header, and the line on which the data starts."""
-        whole = [(line, row) for line, row in sample if self.holds(row)]
-        at = next(i for i, (_, row) in enumerate(whole) if self.resembles(row))
-        if named := [i for i, (_, row) in enumerate(whole) if request.name and places_of(request.name, row)]:
-            at = named[0] + 1 if named[0] <= at or not self.resembles(whole[named[0]][1]) else at
-        elif at == 0:
-            at = self._starts_with_names(whole, request)
-        if at > 1 and not named and self._gives_units(whole[at - 1][1]):
-            at -= 1
-        if at == 0:
-            return None, self._start_without_header(sample, whole[0][0])
-        line, names = whole[at - 1]
-        following = [(later, row) for later, row in sample if later > line]
-        if following and self._gives_units(following[0][1], is_below_names=bool(named)):
+        whole = [(line, row) for line, row in self.sample if self.holds(row)]
+        above = self._rows_down_to_header([row for _, row in whole], request)
+        if not above:
+            self._check_first_row(whole)
+            return None, self._start_without_header(whole[0][0])
+        line, names = whole[above - 1]
+        following = [(later, row) for later, row in self.sample if later > line]
+        if following and self._gives_units(following[0][1]):
             following.pop(0)
         if not following:
             raise NumbersError(f"it holds no numbers below the header on line {line}")
         return (line, names), following[0][0]
 
-    def _gives_units(self, row: list[str], is_below_names: bool = False) -> bool:
-        if self.resembles(row):
-            return False
-        return all(map(_BRACKETED.fullmatch, row)) or (is_below_names and len(self.numeric) > 1)
+    def _typed(self, row: list[str]) -> list[tuple[str, str]]:
+        return [(kind, cell) for kind, cell in zip(self._kinds, row, strict=False) if kind]
 
-    def _starts_with_names(self, rows: list[Row], request: Request) -> bool:
+    def _rows_down_to_header(self, rows: list[list[str]], request: Request) -> int:
+        data = next(index for index, row in enumerate(rows) if self.resembles(row))
+        for index, row in enumerate(rows):
+            # Settings above a header may look like data, but the column's name shows where the table is.
+            if request.name and places_of(request.name, row) and (index <= data or not self.resembles(row)):
+                return index + 1
+        if not data:
+            return int(len(rows) > 1 and self._is_numbered_header(rows[0], request))
+        last = rows[data - 1]
+        is_bracketed = data > 1 and all(map(_BRACKETED.fullmatch, last))
+        return data - (is_bracketed or self._is_spoilt(last, is_first=data == 1))
+
+    def _is_spoilt(self, row: list[str], is_first: bool) -> bool:
+        """Whether what stands above the first number is more likely a mistyped number than a name."""
+        cells = [cell for _, cell in self._typed(row)]
+        if len(cells) > 1 or not cells or not re.search(r"\d", cells[0]):
+            return False
+        return not re.search(r"[^\W\d]", cells[0]) or (not is_first and any(map(is_number, cells[0].split())))
+
+    def _gives_units(self, row: list[str]) -> bool:
+        cells = self._typed(row)
+        if any(kind == _kind(cell) for kind, cell in cells) or not self.strangers(row):
+            return False
+        return len(cells) > 1 or all(map(_BRACKETED.fullmatch, row))
+
+    def _is_numbered_header(self, row: list[str], request: Request) -> bool:
         """Whether a first row that has numbers in it is a header all the same."""
-        line, first = rows[0]
-        if len(rows) == 1:
-            return False
-        if any(not _is_missing(first[index]) for index in self.strangers(first)):
-            return True
-        if not first[0] and _counts_up(first[1:]):  # A data frame's index has no name.
-            return True
-        given = str(request.column)
-        if (
-            isinstance(request.column, str)
-            and given in first
-            and given.isdecimal()
-            and int(given) > self.width
-        ):
-            return True
-        first, *later = ([row[index] for index in self.numeric] for _, row in rows)
-        stands_out = len(first) > 2 or not any(cell.lstrip("-").isdecimal() for cell in later[0])
-        if len(first) > 1 and _counts_up(first) and stands_out and not _counts_up(later[0]):
-            raise NumbersError(
-                f"line {line}: {shown(', '.join(first))} may be data or the columns' names; "
-                f"give --header {line} if they are names, and --header 0 if not"
-            )
-        return False
+        is_indexed = not row[0] and _counts_up(row[1:])  # A data frame's index has no name.
+        given = request.column
+        is_chosen = isinstance(given, str) and given in row and given not in map(str, range(self.width + 1))
+        return bool(self.strangers(row)) or is_indexed or is_chosen
 
-    def _start_without_header(self, sample: list[Row], start: int) -> int:
-        above = [(line, row) for line, row in sample if line < start]
-        if above and len(above[-1][1]) > 1 and above[-1][0] == start - 1 and self.width > 1:
-            line, row = above[-1]
+    def _check_first_row(self, rows: list[Row]) -> None:
+        """Columns may be called 0, 1, 2 or 2023, 2024."""
+        first, *later = ([row[place] for place in self.numeric] for _, row in rows[:2])
+        if len(first) < 2 or not later or not _counts_up(first) or _counts_up(later[0]):
+            return
+        is_year = 1900 < int(first[0]) < 2100
+        if len(first) > 2 or is_year or not any(cell.lstrip("-").isdecimal() for cell in later[0]):
             raise NumbersError(
-                f"line {line} has {counted(len(row), 'cell')}, but the rows below it have {self.width}; "
-                f"correct it, or give --header {line} to start below it"
+                f"line {rows[0][0]}: {shown(', '.join(first))} may be data or the columns' names; "
+                f"give --header {rows[0][0]} if they are names, and --header {rows[0][0] - 1} if not"
+            )
+
+    def _start_without_header(self, start: int) -> int:
+        above = [(line, row) for line, row in self.sample if line < start]
+        # Names that do not match the cells are a sign that the cells were cut in the wrong places.
+        if above and above[-1][0] == start - 1 and len(above[-1][1]) > 1 and self.delimiter != " ":
+            raise NumbersError(
+                f"line {start - 1} has {len(above[-1][1])} cells, but the rows below it have "
+                f"{counted(self.width, 'cell')}; correct it, or give --header {start - 1} to start below it"
             )
         return next((line for line, row in above if self.resembles(row)), start)
 
@@ -130,5 +148,5 @@ def _counts_up(cells: list[str]) -> bool:
     return is_whole and all(int(a) + 1 == int(b) for a, b in pairwise(cells))
 
 
-def _commonest(items: Iterable[T]) -> T:
-    return Counter(items).most_common(1)[0][0]
+def _commonest(kinds: list[str]) -> str:
+    return Counter(kinds).most_common(1)[0][0]

@@ -20,7 +20,7 @@ _STYLE = struct.Struct("??BB")
 _MOST_PLACES = 40
 _BYTE_ORDER_MARKS = {b"\xff\xfe": 1, b"\xfe\xff": 2}
 _WIDE_ENCODINGS = {1: "utf-16-le", 2: "utf-16-be"}
-_GLANCE = 200
+_GLANCE = 2000
 
 
 class Style(NamedTuple):
@@ -83,7 +83,7 @@ def _pieces(text: bytes, spellings: Iterator[bytes], column: Column) -> Iterator
         if number > done + 1:
             gap += b"".join(lines[done : number - 1])
         line, done = lines[number - 1], number
-        cell_start = len(line) - len(line.split(delimiter, column.column)[-1])
+        cell_start = len(line) - len(line.split(delimiter, column.place)[-1])
         at = line.find(spelling, cell_start)
         end = at + len(spelling)
         if at < 0 or line[end : end + 1].isdigit():
