@@ -1,0 +1,157 @@
+"""Chooses the cuts. The model and the family both come here, so a candidate's spec gives its very cuts."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from mdlzip.kit import SpecError
+from mdlzip.plugins.segments.codes import (
+    CHOICE_BITS,
+    NO_CUTS,
+    Code,
+    Floats,
+    Integers,
+    Mean,
+    Normal,
+    Symbols,
+    Uniform,
+)
+from mdlzip.plugins.segments.exact import BestOfEachCount, penalised_cuts
+from mdlzip.plugins.segments.merging import Merged
+from mdlzip.plugins.segments.model import Request
+from mdlzip.plugins.segments.stream import MOST_LEVELS, cut_bits
+
+EXACT_UP_TO = 2500
+_MEASURED_SAMPLES = 1 << 21  # If all counts together have no more, each one's length is measured.
+_MEASURES_AT_THE_MINIMUM = 12
+
+
+class Survey(NamedTuple):
+    """The best fit of each count from 1 up, under one code. Entry i of an array is for i + 1 segments."""
+
+    code: Code
+    costs: Floats
+    lengths: Floats
+    cuts: Callable[[int], Integers]
+    shortest: Integers
+    """The cuts of the shortest stream that was found. They need not be the best fit of their count."""
+    length: float
+
+
+def choose(values: Integers, request: Request) -> tuple[Code | Uniform, Integers]:
+    uniform = Uniform(values)
+    if request.cost == "uniform":
+        return uniform, NO_CUTS
+    if request.penalty or request.segments:
+        fits = ((code, _as_asked(code, request)) for code in codes_for(values, request))
+        return min(fits, key=lambda fit: fit[0].length(fit[1])) if request.cost == "auto" else next(fits)
+    best = best_survey(values, request)
+    return (best.code, best.shortest) if best.length < CHOICE_BITS + uniform.fit_bits else (uniform, NO_CUTS)
+
+
+def codes_for(values: Integers, request: Request) -> Iterator[Code]:
+    if request.cost in ("auto", "mean"):
+        yield Mean(values, request)
+    if request.cost in ("auto", "normal"):
+        yield Normal(values, request)
+    if request.cost in ("auto", "symbols"):
+        levels = np.unique(values)
+        if len(levels) <= MOST_LEVELS:
+            yield Symbols(values, request, levels)
+        elif request.cost == "symbols":
+            raise SpecError(f"cost=symbols takes up to {MOST_LEVELS} distinct values, not {len(levels):,}")
+
+
+def best_survey(values: Integers, request: Request) -> Survey:
+    uniform_bits = Uniform(values).fit_bits
+    return min(
+        (_survey(code, uniform_bits) for code in codes_for(values, request)), key=lambda each: each.length
+    )
+
+
+def with_penalty(code: Code, penalty: float) -> tuple[Integers, bool]:
+    """The cuts, and whether they are surely the best."""
+    cuts = penalised_cuts(code.fit_tally, code.min_size, penalty * code.per_penalty)
+    if cuts is not None:
+        return cuts, True
+    merged = _merged(code)
+    return merged.cuts(
+        1 + int(np.argmin(merged.costs + penalty * code.per_penalty * np.arange(code.most)))
+    ), False
+
+
+def _as_asked(code: Code, request: Request) -> Integers:
+    if request.penalty:
+        return with_penalty(code, request.penalty)[0]
+    count = min(request.segments, code.most)
+    if count == 1:
+        return NO_CUTS
+    if code.size <= EXACT_UP_TO:
+        return BestOfEachCount(code.fit_tally, code.min_size, count).cuts(count)
+    return _merged(code, count).cuts(count)
+
+
+def _merged(code: Code, fewest: int = 1) -> Merged:
+    return Merged(code.fit_tally, code.min_size, np.arange(code.most + 1) * code.size // code.most, fewest)
+
+
+def _survey(code: Code, uniform_bits: float) -> Survey:
+    merged, counts = _merged(code), np.arange(1, code.most + 1)
+    estimates = code.estimates(counts, merged.costs, merged.bits)
+    # A cut at every sample is the uniform code again. It must not pass for a finding.
+    is_telling = (counts <= max(code.size // 3, 1)) | (estimates < uniform_bits)
+    likely = int(counts[is_telling][np.argmin(estimates[is_telling])])
+    # Criteria need many overfitted models, but a fit with hardly any residual left would mislead them.
+    most = min(4 * likely + 100, max(code.size // 4, likely + 3), code.most)
+    path = BestOfEachCount(code.fit_tally, code.min_size, most) if code.size <= EXACT_UP_TO else merged
+    lengths = _lengths(code, path.cuts, estimates[:most])
+    count = 1 + int(np.argmin(lengths))
+    cuts, length = path.cuts(count), float(lengths[count - 1])
+    rival = _by_length(code, path.cuts, count, most)
+    if (
+        rival is not None
+        and not np.array_equal(rival, cuts)
+        and (rival_length := code.length(rival)) < length
+    ):
+        cuts, length = rival, rival_length
+    return Survey(code, path.costs[:most], lengths, path.cuts, cuts, length)
+
+
+def _by_length(code: Code, best_fit: Callable[[int], Integers], count: int, most: int) -> Integers | None:
+    """Search again with each segment's parameters paid for, which bears on where the cuts are best put."""
+    if code.length_tally is None:
+        return None
+    if code.size <= EXACT_UP_TO:
+        exact = BestOfEachCount(code.length_tally, code.min_size, most)
+        return exact.cuts(1 + int(np.argmin(_with_cut_bits(code, 1, exact.costs))))
+    fewest, edges = max(count // 2, 1), code.edges(best_fit(min(2 * count + 4, most)))
+    merged = Merged(code.length_tally, code.min_size, edges, fewest)
+    return merged.cuts(fewest + int(np.argmin(_with_cut_bits(code, fewest, merged.costs))))
+
+
+def _with_cut_bits(code: Code, fewest: int, bits: Floats) -> Floats:
+    return bits + [cut_bits(fewest - 1 + extra, code.size) for extra in range(len(bits))]
+
+
+def _lengths(code: Code, cuts: Callable[[int], Integers], estimates: Floats) -> Floats:
+    """Some are measured, and the least is among them. Between those, the error is interpolated."""
+    most = len(estimates)
+    is_small = code.size <= EXACT_UP_TO or code.size * most <= _MEASURED_SAMPLES
+    some = (
+        range(most)
+        if is_small
+        else {most - 1, *(4**power - 1 for power in range((most.bit_length() + 1) // 2))}
+    )
+    measured = {index: code.length(cuts(index + 1)) for index in some}
+    for _ in range(_MEASURES_AT_THE_MINIMUM):
+        known = sorted(measured)
+        errors = [measured[index] - estimates[index] for index in known]
+        lengths = estimates + np.interp(np.arange(most), known, errors)
+        shortest = int(np.argmin(lengths))
+        if shortest in measured:
+            break
+        measured[shortest] = code.length(cuts(shortest + 1))
+    lengths = np.maximum(lengths, np.nextafter(min(measured.values()), np.inf))  # No guess may win.
+    lengths[list(measured)] = list(measured.values())
+    return lengths
