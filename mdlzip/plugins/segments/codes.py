@@ -22,7 +22,8 @@ from mdlzip.plugins.segments.tallies import (
     total,
 )
 
-Integers, Floats = NDArray[np.int64], NDArray[np.float64]
+Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
 
 NO_CUTS = np.zeros(0, np.int64)
 CHOICE_BITS = math.log2(len(COSTS))

@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from mdlzip.kit import compiled_unchecked, zeros
+from mdlzip.kit import Table, compiled_unchecked, zeros
 from mdlzip.plugins.segments.tallies import Tally, take
 
 # A removal may look over this many average segments. Or one long segment that swallowed short ones in turn
@@ -53,7 +53,7 @@ class _Tournament:
 
     def __init__(self, count: int) -> None:
         self._leaves = 1 << count.bit_length()
-        self._least = np.full(2 * self._leaves, np.inf).data
+        self._least: Table = np.full(2 * self._leaves, np.inf).data
 
     def set(self, index: int, number: float) -> None:
         node = self._leaves + index
