@@ -8,6 +8,8 @@ from mdlzip.errors import SpecError
 from mdlzip.lab.sources.base import Floats, Source
 from mdlzip.options import Option
 
+_MOST_SIGMAS = 100  # Beyond this, the lasso of a short sample takes too long to settle.
+
 
 class Regression(Source):
     """A few of many features, each +1 or -1 at random, with normal noise."""
@@ -22,8 +24,10 @@ class Regression(Source):
         super().__init__(**given)
         if self.nonzero > self.features:
             raise SpecError(f"regression: nonzero is {self.nonzero}, which is more than the features")
+        if abs(self.coefficient) > _MOST_SIGMAS * self.sigma:
+            raise SpecError(f"regression: the coefficient is at most {_MOST_SIGMAS} times sigma")
         self.dimension = self.nonzero
-        self.coefficients = self.coefficient * (np.arange(self.features) < self.nonzero)
+        self.coefficients: Floats = np.where(np.arange(self.features) < self.nonzero, self.coefficient, 0.0)
 
     def draw(self, rng: np.random.Generator, length: int) -> tuple[Floats, Floats]:
         """A row of features for each response, and the responses."""
