@@ -13,7 +13,6 @@ from mdlzip.render.figures import Figure, Guide, Line, Mark
 from mdlzip.render.page import Heading, Note, Section, Table
 
 _WIDTH = 80
-_CAPTION = "Bars are one standard error. Lines far above those of the codes are cut off."
 _MINIMAX = {
     "exact": "An exact minimax regret is the least worst-case regret of any code for the source's class.",
     "bound": "A bound is a proved upper bound on the minimax regret of the source's class.",
@@ -21,7 +20,7 @@ _MINIMAX = {
 }
 _RISK = {
     "two-part": "The estimator picks the point of the Fisher grid that minimises twice its name's length "
-    "plus the data's. All three figures are exact sums over the number of ones.",
+    "plus the data's, and its redundancy counts the name twice too. All three figures are exact.",
     "lasso": "The estimator is the lasso with lambda = sqrt(2 ln(2M) / n) / sigma, for M features. Rounded "
     "is the redundancy of its two-part description with whole steps, by formula and not encoded.",
 }
@@ -59,17 +58,15 @@ def _redundancy(result: Simulation) -> Iterator[Section]:
     meaning = "Redundancy is a code's ideal length less -log2 of the sample's true probability."
     yield Note(" ".join([meaning, *map(_MINIMAX.__getitem__, kinds), f"Here d = {result.dimension:,}."]))
     marks = _lines(measured)
-    # A loose yardstick would flatten the codes' lines, so the plot is cut off above them.
-    top = 3 * max(row.redundancy_bits.mean for row in result.codes)
     for kind in kinds:
         if known := {row.n: row.minimax_regret_bits for row in sizes if row.minimax_kind == kind != "none"}:
             marks.append(
                 Guide(f"minimax regret ({kind})", list(known), [bits or 0 for bits in known.values()])
             )
     marks.append(Guide("(d/2) log n", [row.n for row in sizes], [row.law_bits for row in sizes]))
-    highest = max(max(row.law_bits, row.minimax_regret_bits or 0) for row in sizes)
-    limits = (0, top) if 0 < top < highest else None
-    yield Figure("Expected redundancy", "n", "bits", marks, caption=_CAPTION, log_x=True, y_limits=limits)
+    ends = [sizes[-1].law_bits, *(curve[sizes[-1].n].mean for curve in measured.values())]
+    is_wide = max(ends) > 10 * min(ends) > 0
+    yield Figure("Expected redundancy", "n", "bits", marks, log_x=True, log_y=is_wide)
     columns = ["code", "growth as n doubles", "codeword over ideal", "encoded", "decoded"]
     yield Table(columns, [_account(result, model) for model in measured])
     if result.slopes:

@@ -32,7 +32,7 @@ def simulate(
     models: str | Sequence[str] = (),
     *,
     n: Sizes = "10..10000",
-    replicates: int = 200,
+    replicates: int = 100,
     seed: int = 0,
     study: StudyName | None = None,
     eta: float | None = None,

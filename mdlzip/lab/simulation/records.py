@@ -11,7 +11,7 @@ StudyName = Literal["redundancy", "risk", "complexity", "regret"]
 
 @dataclass(frozen=True)
 class Mean:
-    """An expectation and its standard error, which is 0 if it was worked out exactly."""
+    """An expectation and its standard error, which is 0 if it is exact or all the replicates agree."""
 
     mean: float
     error: float = 0.0

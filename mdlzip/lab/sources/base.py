@@ -57,12 +57,13 @@ class SymbolSource(Source):
 
     def bits(self, symbols: Symbols) -> float:
         """-log2 of the string's true probability."""
-        with np.errstate(divide="ignore"):
-            return -float(np.log2(self.table[self.rows(symbols), symbols]).sum())
+        return float(self._costs[self.rows(symbols), symbols].sum())
 
     def _set_table(self, weights: Floats) -> None:
         sums = np.cumsum(weights, axis=1)
         self.table, self._thresholds = weights / sums[:, -1:], sums / sums[:, -1:]
+        with np.errstate(divide="ignore"):
+            self._costs = -np.log2(self.table)
         self.size = weights.shape[1]
         self.dimension = len(weights) * (self.size - 1)
 
