@@ -5,7 +5,6 @@ import math
 from mdlzip.kit import Alphabet, Channel, Table, table_of
 from mdlzip.plugins.counting import byte_counts
 
-MAX_DEPTH = 32
 _ALL = bytes(range(256))
 
 
@@ -45,13 +44,6 @@ class Letters:
 
     def uniform_bits(self, count: int) -> float:
         return count * math.log2(self.size)
-
-    def deepest(self) -> int:
-        """The longest context that a stream can name. It must fit 64 bits."""
-        return min(64 // self.width, MAX_DEPTH) if self.width else 0
-
-    def usual_depth(self) -> int:
-        return {0: 0, 1: 16, 2: 12}.get(self.width, 8)
 
     def numbered(self) -> Alphabet:
         """The letters' numbers, as an alphabet."""

@@ -6,8 +6,8 @@ from mdlzip.kit import Channel, DamagedError, Family, Finding, Model, Search
 from mdlzip.plugins.markov.contexts import ContextNumbers, KeyNumbers
 from mdlzip.plugins.markov.sequential import ContextCounts
 from mdlzip.plugins.orders import coding
-from mdlzip.plugins.orders.letters import MAX_DEPTH, Letters
-from mdlzip.plugins.orders.options import BEST, UNIFORM, WordOrNumber, depth_for, depth_option
+from mdlzip.plugins.orders.letters import Letters
+from mdlzip.plugins.orders.options import BEST, MAX_DEPTH, UNIFORM, WordOrNumber, depth_option, order_for
 
 _SEARCH_BYTES = 72  # For each symbol: its place in two sorts, and two levels of contexts with their counts.
 
@@ -31,7 +31,7 @@ class Markov(Model):
         order = 0
         while channel.parameter(2):
             order += 1
-            if order > depth_for(self.order, letters):
+            if order > order_for(self.order, letters):
                 raise DamagedError("the Markov order is higher than any that an encoder writes")
         alpha = coding.ALPHAS[channel.parameter(len(coding.ALPHAS))]
         coding.draw_in_contexts(channel, letters, _LastLetters(order, letters, channel.size), alpha)

@@ -1,8 +1,10 @@
 """The options of the two codes and the two families."""
 
 from mdlzip.kit import Option
-from mdlzip.plugins.orders.letters import MAX_DEPTH, Letters
+from mdlzip.plugins.orders.letters import Letters
 
+MAX_DEPTH = 32
+_LEAST_SPLIT_BITS = 6
 BEST, UNIFORM, AUTO = "best", "uniform", "auto"
 
 
@@ -27,4 +29,18 @@ def depth_option(what: str) -> WordOrNumber:
 
 
 def depth_for(setting: str, letters: Letters) -> int:
-    return min(int(setting), letters.deepest()) if setting.isdigit() else letters.usual_depth()
+    return int(setting) if setting.isdigit() else {1: 16, 2: 12}.get(letters.width, 8)
+
+
+def split_bits(letters: Letters) -> int:
+    """A context is split with probability 2**-this. Were it cheaper, some leaf would often split by chance."""
+    return max(letters.width, _LEAST_SPLIT_BITS)
+
+
+def order_for(setting: str, letters: Letters) -> int:
+    return min(depth_for(setting, letters), highest_order(letters))
+
+
+def highest_order(letters: Letters) -> int:
+    """A context must fit 64 bits."""
+    return min(64 // max(letters.width, 1), MAX_DEPTH)

@@ -5,17 +5,18 @@ from mdlzip.plugins.orders.coding import uniform_parameters
 from mdlzip.plugins.orders.costs import costs, shortest, uniform_candidate
 from mdlzip.plugins.orders.letters import Letters
 from mdlzip.plugins.orders.levels import levels
-from mdlzip.plugins.orders.options import BEST, UNIFORM, depth_for
+from mdlzip.plugins.orders.options import BEST, UNIFORM, depth_for, highest_order, order_for
 
 
 def search(block: bytes, max_order: str) -> Search:
     letters = Letters.of(block)
-    highest = depth_for(max_order, letters)
+    highest = order_for(max_order, letters)
     candidates, _ = _candidates(block, letters, highest)
-    if shortest(candidates) > highest:
+    is_at_limit = shortest(candidates) > highest
+    if highest == highest_order(letters) and (is_at_limit or highest < depth_for(max_order, letters)):
+        return Search(candidates, f"for {letters.size} letters, orders above {highest} cannot be tried")
+    if is_at_limit:
         return Search(candidates, "MDL's order is the highest tried, so a greater max_order may do better")
-    if max_order.isdigit() and 0 < highest < int(max_order):
-        return Search(candidates, f"the highest order for {letters.size} letters is {highest}")
     return Search(candidates)
 
 
@@ -23,7 +24,7 @@ def parameters(block: bytes, order: str) -> list[int]:
     letters = Letters.of(block)
     if order == UNIFORM:
         return uniform_parameters(letters)
-    candidates, sent = _candidates(block, letters, depth_for(order, letters))
+    candidates, sent = _candidates(block, letters, order_for(order, letters))
     return sent[shortest(candidates) if order == BEST else -1]
 
 

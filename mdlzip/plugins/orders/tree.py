@@ -7,7 +7,7 @@ from mdlzip.plugins.markov.contexts import KeyNumbers
 from mdlzip.plugins.markov.sequential import ContextCounts
 from mdlzip.plugins.orders import coding
 from mdlzip.plugins.orders.letters import Letters
-from mdlzip.plugins.orders.options import BEST, UNIFORM, WordOrNumber, depth_for, depth_option
+from mdlzip.plugins.orders.options import BEST, UNIFORM, WordOrNumber, depth_for, depth_option, split_bits
 from mdlzip.plugins.trees.options import TreePrior
 from mdlzip.plugins.trees.pruning import most_splits
 from mdlzip.plugins.trees.shape import ABOVE_THE_ROOT, Leaves, child_key, most_contexts, receive_splits
@@ -35,7 +35,7 @@ class ContextTree(Model):
             coding.draw_uniformly(channel, letters)
             return _sent(letters, 0, None)
         alpha = coding.ALPHAS[channel.parameter(len(coding.ALPHAS))]
-        prior = TreePrior(depth_for(self.depth, letters), letters.width, alpha)
+        prior = TreePrior(depth_for(self.depth, letters), split_bits(letters), alpha)
         splits = receive_splits(channel, letters.size, prior)
         coding.draw_in_contexts(channel, letters, _LetterLeaves(splits, letters, channel.size), alpha)
         return _sent(letters, len(splits), alpha)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from mdlzip.plugins.orders.coding import ALPHAS, uniform_parameters
 from mdlzip.plugins.orders.costs import costs, log2_rising, shortest, uniform_candidate
 from mdlzip.plugins.orders.counted_tree import CountedTree, sums_by_context
 from mdlzip.plugins.orders.letters import Letters
-from mdlzip.plugins.orders.options import AUTO, BEST, UNIFORM, depth_for
+from mdlzip.plugins.orders.options import AUTO, BEST, UNIFORM, depth_for, split_bits
 from mdlzip.plugins.trees.pruning import most_splits
 
 _STEPS_AN_OCTAVE = 32
@@ -27,7 +27,7 @@ def search(block: bytes, max_depth: str) -> Search:
     if letters.size == 1 or not block:
         return Search([uniform])
     trees = _Trees(block, letters, max_depth)
-    candidates = [uniform, trees.candidate(BEST, trees.shortest_coded())]
+    candidates = [uniform, trees.candidate(BEST, trees.shortest_coded)]
     if shortest(candidates) == 0:  # Its spec would then give the uniform code.
         candidates.pop()
     depth = candidates[-1].details["order"]
@@ -64,14 +64,15 @@ class _Trees:
         """Whether the tree for one of those two was more than a stream can hold."""
         self._whole = CountedTree.of(block, letters, self.depth)
         # A context above the full depth pays a flag. So a split pays for its children's flags as leaves.
-        leaf_flag = -math.log2(1 - 2.0**-letters.width)
+        leaf_flag = -math.log2(1 - 2.0 ** -split_bits(letters))
         flags = np.array([leaf_flag] * self.depth + [0.0, 0.0])
         self._root_bits = float(flags[0])
-        self._split_bits = letters.width - flags[:-1] + letters.size * flags[1:]
+        self._split_bits = split_bits(letters) - flags[:-1] + letters.size * flags[1:]
 
     def chosen_by(self, penalty: str) -> CountedTree:
-        return self.shortest_coded() if penalty == BEST else self._penalised(self._whole, float(penalty))
+        return self.shortest_coded if penalty == BEST else self._penalised(self._whole, float(penalty))
 
+    @cached_property
     def shortest_coded(self) -> CountedTree:
         return min(
             self._best_for_each_alpha(), key=lambda tree: round(self.candidate(BEST, tree).mdl_bits, 6)
