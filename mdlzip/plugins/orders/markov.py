@@ -38,6 +38,8 @@ class Markov(Model):
         return _sent(letters, order, alpha)
 
     def memory(self, size: int) -> int:
+        if self.order == UNIFORM:
+            return 0
         contexts = min(256 ** int(self.order), size + 1) if self.order.isdigit() else size + 1
         return max(KeyNumbers.memory(contexts) + ContextCounts.memory(contexts, size), _SEARCH_BYTES * size)
 

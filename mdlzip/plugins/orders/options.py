@@ -33,7 +33,7 @@ def depth_for(setting: str, letters: Letters) -> int:
 
 
 def split_bits(letters: Letters) -> int:
-    """A context is split with probability 2**-this. Were it cheaper, some leaf would often split by chance."""
+    """A context is split with probability 2**-this. Any cheaper, and some leaf often splits by chance."""
     return max(letters.width, _LEAST_SPLIT_BITS)
 
 
