@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from mdlzip.lab.selection import Choice, Selection
@@ -12,6 +12,7 @@ from mdlzip.render.page import Code, Heading, Note, Section, Table
 from mdlzip.render.selection_figures import NAMES
 from mdlzip.render.text import counted, printable
 
+_MAIN_DETAILS = ("cuts", "edges", "lags", "order")
 _MOST_ROWS = 14
 _MOST_LISTED = 40
 _CELL_WIDTH = 22
@@ -54,11 +55,11 @@ def _input(name: str, selection: Selection) -> Iterator[Section]:
 
 def _choices(selection: Selection) -> Iterator[Section]:
     best = selection.choices["mdl"]
-    key = next(iter(best.details), None)
+    key = next((key for key in (*_MAIN_DETAILS, *best.details) if key in best.details), "")
     rows = [
         [
             NAMES[criterion],
-            _cell(choice.details.get(key or "")),
+            _cell(choice.details.get(key)),
             f"{choice.dimension:,}",
             f"{choice.bits:,.2f}",
             f"{choice.bits - best.bits:+,.2f}" if choice.spec != best.spec else "",
@@ -66,10 +67,15 @@ def _choices(selection: Selection) -> Iterator[Section]:
         for criterion, choice in selection.choices.items()
     ]
     yield Heading("What each criterion chooses")
-    columns = ["criterion", key or "", "dimension", "real bits", "over MDL"]
+    columns = ["criterion", key, "dimension", "real bits", "over MDL"]
     yield Table(columns, rows, text_columns=(0, 1), strong_rows=[0])
     for criterion, reason in selection.undecided.items():
         yield Note(f"{NAMES[criterion]}: {reason}.")
+    largest = selection.candidates[-1].dimension
+    if cramped := [
+        NAMES[name] for name, choice in selection.choices.items() if choice.dimension == largest > 0
+    ]:
+        yield Note(f"No candidate is larger than the choice of {', '.join(cramped)}.")
     alone = " The bits are for the numbers alone, however the file spells them."
     yield Note("Each choice was encoded, decoded and compared." + alone * (selection.reading == "numbers"))
     if selection.inexact:
@@ -82,9 +88,7 @@ def _details(choice: Choice) -> Iterator[Section]:
     if not choice.dimension:
         yield Note("It has no parameters: this family finds no pattern that pays for itself.")
     for key, value in choice.details.items():
-        items = value if isinstance(value, list) else [value]
-        more = f", ... (--json has all {len(items):,})" * (len(items) > _MOST_LISTED)
-        yield Note(f"{key}: {', '.join(map(_item, items[:_MOST_LISTED])) or 'none'}{more}")
+        yield Note(f"{key}: {_listed(value, digits=15 if key in _MAIN_DETAILS else 6)}")
 
 
 def _candidates(selection: Selection) -> Iterator[Section]:
@@ -148,16 +152,20 @@ def _some_of(title: str, shown: Sequence[Any], rows: Sequence[Any]) -> str:
 
 
 def _cell(value: Any) -> str:
-    if not isinstance(value, list):
-        return "" if value is None else _item(value)
-    listed = " ".join(map(_item, value[:_CELL_WIDTH])) or "none"
-    return listed if len(listed) <= _CELL_WIDTH else f"({len(value):,} of them)"
+    listed = "" if value is None else _listed(value, digits=15)
+    return f"({len(value):,} of them)" if isinstance(value, list) and len(listed) > _CELL_WIDTH else listed
 
 
-def _item(value: Any) -> str:
-    if isinstance(value, Mapping | list):
-        return json.dumps(value)
-    return f"{value:.12g}" if isinstance(value, float) else ascii(value)
+def _listed(value: Any, digits: int) -> str:
+    if isinstance(value, str):
+        return value
+    items = value if isinstance(value, list) else [value]
+    shown = (
+        f"{item:.{digits}g}" if isinstance(item, float) else ascii(item) for item in items[:_MOST_LISTED]
+    )
+    return (", ".join(shown) or "none") + f", ... (--json has all {len(items):,})" * (
+        len(items) > _MOST_LISTED
+    )
 
 
 def _sentence(text: str) -> str:

@@ -19,11 +19,13 @@ NAMES = {
     "slope_estimation": "Slope estimation",
 }
 _MOST_DRAWN = 4000
+_MOST_SHARES = 4
 
 
 def of_data(selection: Selection) -> Iterator[Figure]:
     details = selection.choices["mdl"].details
-    values, name = selection.values / 10.0 ** (selection.precision or 0), selection.column or "value"
+    values = selection.values / 10.0**selection.precision if selection.precision else selection.values
+    name = selection.column or "value"
     if not selection.size:
         return
     if len(details.get("edges") or ()) > 1:
@@ -33,9 +35,13 @@ def of_data(selection: Selection) -> Iterator[Figure]:
         marks.append(Trace("the data, in fine bins", np.repeat(fine_edges, 2)[1:-1], np.repeat(fine, 2)))
         yield Figure("The data and MDL's bins", name, "density", marks)
     elif "cuts" in details:
-        marks = [_trace(values), *[Cuts("MDL's cuts", details["cuts"])] * bool(details["cuts"])]
-        title = "The data and MDL's cuts" if details["cuts"] else "The data, in which MDL finds no cut"
-        yield Figure(title, "position", name if selection.reading == "numbers" else "byte", marks)
+        cuts, is_bytes = details["cuts"], selection.reading == "bytes"
+        marks = list(_shares(selection.values)) if is_bytes else [_trace(values)]
+        if not is_bytes and len(means := details.get("means", ())) == len(cuts) + 1:
+            marks.append(Line("means", [0, *cuts, selection.size], [*means, means[-1]], steps=True))
+        marks += [Cuts("MDL's cuts", cuts)] * bool(cuts)
+        title = "The data and MDL's cuts" if cuts else "The data, in which MDL finds no cut"
+        yield Figure(title, "position", "share of the commonest bytes" if is_bytes else name, marks)
     elif selection.reading == "numbers":
         yield Figure("The data", "position", name, [_trace(values)])
 
@@ -80,6 +86,15 @@ def _trace(values: np.ndarray) -> Trace:
     starts = np.linspace(0, len(values), _MOST_DRAWN // 2, endpoint=False).astype(int)
     ends = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
     return Trace("the data", np.repeat(starts, 2), np.column_stack(ends).ravel())
+
+
+def _shares(data: np.ndarray) -> Iterator[Line]:
+    """Bytes are labels, so their own trace would say little."""
+    edges = np.linspace(0, len(data), min(math.isqrt(len(data)), 400) + 1).astype(int)
+    counts = np.array([np.bincount(stretch, minlength=256) for stretch in np.split(data, edges[1:-1])])
+    totals = counts.sum(axis=0)
+    for byte in np.argsort(-totals, kind="stable")[: min(np.count_nonzero(totals), _MOST_SHARES)]:
+        yield Line(ascii(chr(byte)), (edges[:-1] + edges[1:]) / 2, counts[:, byte] / np.diff(edges))
 
 
 def _scores(selection: Selection) -> Figure:
