@@ -97,7 +97,7 @@ REFUSED = [
     (with_prices("1", "1_000", "2"), 2, "line 3: '1_000' is not a number", None, None),
     (with_prices("1", '"2\n3"', "4"), 2, "line 3: '2\\n3' is not a number", None, None),
     (with_prices("1", '"12,34,5"', "4"), 2, "line 3: '12,34,5' is not a number", None, None),
-    ("5 kg\n6 kg\n300 g\n", None, "line 3: '300 g' lacks the unit 'kg'", None, None),
+    ("5 kg\n6 kg\n300 g\n", None, "line 3: '300 g' is not a number in 'kg'", None, None),
     (with_prices("1", "1,250.50", "2"), 2, "line 3: '2024-01-02,1,250.50,1' has 4 cells", None, None),
     (CLEAN + "2024-01-05\n", 2, "line 6: '2024-01-05' has 1 cell, where other rows have 3", None, None),
     (CLEAN.replace(",7\n", "\n"), 2, "line 2: '2024-01-01,1250.50' has 2 cells", None, None),

@@ -2,6 +2,8 @@
 
 import math
 import re
+from array import array
+from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -22,7 +24,7 @@ _MOST_FOOTERS = 20
 class Column(NamedTuple):
     """Where a column lies in a text file."""
 
-    lines: list[int]
+    lines: Sequence[int]
     """Each number's line, from 1."""
     spellings: list[str]
     delimiter: str
@@ -41,29 +43,31 @@ class Column(NamedTuple):
 
 
 def column_of(table: Table, lines: list[str], start: int, place: int, notes: list[str]) -> Column:
-    column, width, blanks = Column([], [], table.delimiter, place), table.width, []
+    found, spellings, blanks, width = array("q"), [], [], table.width
     end = _end_of_data(table, lines, start, notes)
     for line, row in rows_of(islice(lines, start - 1, end), table.delimiter, start, strict=True):
         cell = row[place].strip() if place < len(row) else ""
         if not cell and not "".join(row).strip():
             blanks.append((line, ""))
         elif len(row) == width or table.holds(row):
-            column.lines.append(line)
-            column.spellings.append(cell)
+            found.append(line)
+            spellings.append(cell)
         else:
             raise NumbersError(
                 f"line {line}: {shown(lines[line - 1])} has {counted(len(row), 'cell')}, where other rows "
                 f"have {width}; correct or remove it, or give --header if the table starts there"
             )
     note_skipped("blank row", blanks, notes)
-    return _without_subtotals(column, lines, notes)
+    return _without_subtotals(Column(found, spellings, table.delimiter, place), lines, notes)
 
 
 def without_missing(column: Column, request: Request, notes: list[str]) -> Column:
+    if MISSING.isdisjoint(map(str.lower, column.spellings)):
+        return column
     absent = [index for index, cell in enumerate(column.spellings) if cell.lower() in MISSING]
     if len(absent) == len(column.lines):
         raise NumbersError(f"column {column.place + 1} holds no numbers")
-    if absent and request.missing != "skip":
+    if request.missing != "skip":
         raise NumbersError(
             f"{column.name(absent[0])} is a missing value; "
             f"fill it in, or give --missing skip to leave out {counted(len(absent), 'such cell')}"
@@ -108,6 +112,8 @@ def _end_of_data(table: Table, lines: list[str], start: int, notes: list[str]) -
 
 def _without_subtotals(column: Column, lines: list[str], notes: list[str]) -> Column:
     """Where most rows are called totals, those are the data."""
+    if "total" not in "".join(lines).lower():
+        return column
     is_total = re.compile(rf'(?i) *"?{_TOTAL}:?"? *{re.escape(column.delimiter)}').match
     totals = [index for index, line in enumerate(column.lines) if is_total(lines[line - 1])]
     return column if 2 * len(totals) > len(column.lines) else column.without(totals, "total", notes)

@@ -4,9 +4,10 @@ The csv module's Sniffer will not do: it takes decimal commas for delimiters, an
 """
 
 import csv
+import operator
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, repeat
 
 from mdlzip.errors import NumbersError
 from mdlzip.numeric.reading.request import DELIMITERS, Request, shown
@@ -26,7 +27,7 @@ def rows_of(lines: Iterable[str], delimiter: str, first: int = 1, strict: bool =
         lines = (line.replace("\t", " ").strip(" ") for line in lines)
     # Each line gets its end back, or a quoted cell that spans two would have their digits joined.
     reader = csv.reader(
-        (line + "\n" for line in lines),
+        map(operator.add, lines, repeat("\n")),
         delimiter="\0" if delimiter == _NONE else delimiter,
         skipinitialspace=True,
         strict=strict,

@@ -41,7 +41,7 @@ def is_number(cell: str) -> bool:
 def unit_of(cell: str) -> str | None:
     """What stands before or after a number, which may be nothing. None if the cell holds no number."""
     amount = _AMOUNT.fullmatch(plain(cell))
-    return amount and (amount["before"] or amount["after"] or "")
+    return amount and (amount["before"] or amount["after"] or "").strip()
 
 
 def mark_shown_by(cells: Iterable[str]) -> str | None:
@@ -57,8 +57,8 @@ def normalised(
     usual: str,
     name: Callable[[int], str],
     notes: list[str],
-) -> list[str]:
-    """The cells as Python writes numbers.
+) -> str:
+    """The cells as Python writes numbers, each on a line.
 
     `mark` is the decimal mark if the user gave it. Failing the cells' own evidence it is `hint`, which other
     columns show, and then what is `usual` with the file's delimiter. `name` gives a cell's line and text.
@@ -70,7 +70,7 @@ def normalised(
         )
     if unit := unit_of(cells[0]):
         column = _without_unit(column, unit, name)
-        notes.append(f"left out the unit {shown(unit.strip())}")
+        notes.append(f"left out the unit {shown(unit)}")
     reach = {each: _reach(column, each) for each in (mark or ".,")}
     fitting = [each for each in reach if reach[each] == len(cells)]
     if not fitting:
@@ -86,7 +86,7 @@ def normalised(
         if gap in column:
             notes.append(f"took {gap!r} for a thousands separator, as on {name(_index_of(column, gap))}")
             column = column.replace(gap, "")
-    return column.replace(",", ".").lower().split()
+    return column.replace(",", ".").lower()
 
 
 def _marks_for(cell: str) -> str:
@@ -104,14 +104,13 @@ def _index_of(column: str, part: str) -> int:
 
 
 def _without_unit(column: str, unit: str, name: Callable[[int], str]) -> str:
-    for index, cell in enumerate(column.splitlines()):
-        if (found := unit_of(cell)) is None:
-            raise NumbersError(f"{name(index)} is not a number; correct or remove that line")
-        if found.strip() != unit.strip():
-            raise NumbersError(
-                f"{name(index)} lacks the unit {shown(unit.strip())} of the lines above; write them all alike"
-            )
-    return re.sub(f" ?{re.escape(unit.strip())} ?", "", column)
+    sign = re.escape(unit)
+    fitting = re.match(f"(?:(?:[+-]?{sign}[0-9 ,.'+-]+|[0-9 ,.'eE+-]+{sign})\n)*+", column)
+    if fitting and fitting.end() < len(column):
+        index = column.count("\n", 0, fitting.end())
+        raise NumbersError(f"{name(index)} is not a number in {shown(unit)} like those above; correct it")
+    bare = column.replace(f" {unit}\n", "\n").replace(f"{unit}\n", "\n")
+    return bare if bare != column else column.replace(f"{unit} ", "").replace(unit, "")
 
 
 def _settled(column: str, hint: str | None, usual: str, name: Callable[[int], str], notes: list[str]) -> str:

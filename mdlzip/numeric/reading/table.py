@@ -135,7 +135,7 @@ class Table:
 def _kind(cell: str) -> str:
     """A number's unit, the pattern of a date or the like, or nothing for other text."""
     if (unit := unit_of(cell)) is not None:
-        return _NUMBER + unit.strip()
+        return _NUMBER + unit
     return re.sub("[0-9]+", "0", cell) if cell[:1].isdigit() else ""
 
 

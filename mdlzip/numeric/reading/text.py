@@ -3,6 +3,7 @@
 import json
 import re
 from decimal import Decimal
+from itertools import compress, count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +16,11 @@ from mdlzip.numeric.reading.request import DELIMITERS, MARKS, Request, label_of,
 from mdlzip.numeric.reading.scaling import Scaled, scale
 from mdlzip.numeric.reading.table import Table
 
-_COMMENT = re.compile(r"[ \t]*(?:#(?!N/A|[A-Z/0]+[!?]|#{4,7}$)|%|//)")  # #N/A and ##### are a sheet's errors.
+_COMMENT = re.compile(
+    r"[ \t]*+(?:#(?!N/A|[A-Z/0]+[!?]|#{4,7}$)|%|//)"
+)  # #N/A and ##### are a sheet's errors.
 _DECLARATION = re.compile(r'"?sep=([^\w"])"?\W*')
-_FLOAT_DIGITS = 15
+_LONG, _TINY = re.compile("[1-9][0-9]{14,}[1-9]"), re.compile("e-[0-9]{3}")
 
 
 def lines_of(data: bytes) -> list[str]:
@@ -48,16 +51,15 @@ def read_file(data: bytes, request: Request, notes: list[str]) -> tuple[Scaled, 
     hint = spelling.mark_shown_by(cell for line, row in table.sample if line >= start for cell in row)
     mark, usual = MARKS.get(request.decimal or ""), "," if delimiter == ";" else "."
     numbers = spelling.normalised(column.spellings, mark, hint, usual, column.name, notes)
-    floats = np.array(numbers, np.float64)
+    floats = np.fromstring(numbers, sep="\n")
     column = without_sum(column, floats, table, lines, notes)
     return _scaled(numbers, floats[: len(column.lines)], column, request, notes), label, column
 
 
 def _take_comments(lines: list[str], request: Request, notes: list[str]) -> dict[int, str]:
     """Blanks them, and returns them by line."""
-    comments = {
-        line: text for line, text in enumerate(lines, 1) if _COMMENT.match(text) and line != request.header
-    }
+    found = list(compress(count(1), map(_COMMENT.match, lines)))
+    comments = {line: lines[line - 1] for line in found if line != request.header}
     for line in comments:
         lines[line - 1] = ""
     note_skipped("comment", list(comments.items()), notes)
@@ -91,16 +93,14 @@ def _names_in(line: str, table: Table) -> list[str]:
 
 
 def _scaled(
-    numbers: list[str], floats: NDArray[np.float64], column: Column, request: Request, notes: list[str]
+    numbers: str, floats: NDArray[np.float64], column: Column, request: Request, notes: list[str]
 ) -> Scaled:
     """Decimals of up to 15 digits and floats are one to one, so only longer ones can lose a digit unseen."""
     said = len(notes)
     scaled = scale(floats, request.precision, column.name, notes)
-    if len(notes) > said:
-        return scaled
-    for index, number in enumerate(numbers[: len(floats)]):
-        is_doubtful = len(number) > _FLOAT_DIGITS or number[-5:-3] == "e-"
-        if is_doubtful and Decimal(number) != Decimal(f"{scaled.values[index]}e-{scaled.precision}"):
-            notes.append(f"rounded off digits that a float does not hold, first on {column.name(index)}")
-            break
+    if len(notes) == said and (_TINY.search(numbers) or _LONG.search(numbers.replace(".", ""))):
+        for index, (value, number) in enumerate(zip(scaled.values.tolist(), numbers.split(), strict=False)):
+            if Decimal(number) != Decimal(f"{value}e-{scaled.precision}"):
+                notes.append(f"rounded off digits that a float does not hold, first on {column.name(index)}")
+                break
     return scaled
