@@ -65,6 +65,9 @@ REFUSED = [
         {"delimiter": "none"},
         [150, 225],
     ),
+    ("Title\n1,5\n2,25\n", 1, "one number or two", {"delimiter": "comma"}, [1, 2]),
+    ("Sales, May\n\n1,5\n2,25\n", None, "line 3: '1,5' may be one number or two", None, None),
+    ("300 g\n5 kg\n6 kg\n", None, "line 2: '5 kg' is not a number in 'g'", None, None),
     ("1,5\n2,25\n", 1, "--delimiter comma", {"delimiter": "comma"}, [1, 2]),
     ("1,5\n2,25\n", None, "one number or two", {"decimal": "comma"}, [150, 225]),
     ("1,5\n2,25\n", None, "one number or two", {"column": 2}, [5, 25]),
@@ -123,7 +126,7 @@ def test_a_refusal_names_its_cause_and_its_fix_works(text, column, cause, fix, v
 @pytest.mark.parametrize(
     ("text", "column", "values", "precision", "note"),
     [
-        ("1.234\n2.500\n", None, [1234, 2500], 3, ""),
+        ("1.234\n2.500\n", None, [1234, 2500], 3, "took '.' for the decimal mark"),
         ("a;b\n0,5;1.234\n2,5;999\n", "b", [1234, 999], 0, "thousands separator"),
         ("a;b\n0.5;1.234\n2.5;999\n", "b", [1234, 999000], 3, ""),
         ("a;b\nx;1,234\ny;2,500\n", "b", [1234, 2500], 3, "took ',' for the decimal mark"),

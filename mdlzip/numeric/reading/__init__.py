@@ -26,6 +26,7 @@ __all__ = [
     "locate",
     "numbers_of",
     "read_numbers",
+    "reading_memory",
 ]
 
 _GLANCE = 1 << 14
@@ -90,6 +91,13 @@ def numbers_of(
     notes: list[str] = []
     samples, label = arrays.column_of(arrays.as_array(array_like), request, notes)
     return Numbers(*arrays.scaled(samples, request, notes), label, tuple(notes), None)
+
+
+def reading_memory(data: bytes) -> int:
+    """The most bytes that `read_numbers` allocates. A line of text becomes several Python objects."""
+    if arrays.has_magic(data):
+        return 48 * len(data)
+    return 8 * len(data) + 200 * max(data.count(b"\n"), data.count(b"\r"))
 
 
 def is_numbers(data: bytes) -> bool:

@@ -6,6 +6,7 @@ The csv module's Sniffer will not do: it takes decimal commas for delimiters, an
 import csv
 import operator
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice, repeat
 
@@ -60,41 +61,65 @@ def is_one_column(lines: list[str]) -> bool:
 
 
 def delimiter_of(lines: list[str], request: Request, notes: list[str]) -> str:
-    first = request.header or 1
-    fitting = [each for each in DELIMITERS.values() if _splits(sample_of(lines, each, first), each)]
-    if not fitting:
-        return _NONE
-    if fitting[0] != "," or len(fitting) == 1:
-        return fitting[0]
-    rival = sample_of(lines, fitting[1], first)
-    data = [(line, row) for line, row in rival if any(map(is_number, row))]
-    split = [(line, cell) for line, row in data for cell in row if "," in cell]
-    if not split or not all(is_number(cell) for _, cell in split):
-        return ","
-    # Every comma may be part of a number. A header shows which, by having commas or not.
-    above = [line for line, _ in rival if line < data[0][0]]
-    if request.decimal == "comma":
-        return fitting[1]
-    if (above and len(cells_of(lines[above[-1] - 1], ",")) > 1) or (
-        fitting[1] == _NONE and str(request.column).removeprefix("number:") == "2"
+    """The first that fits, since a comma or a space is often inside a cell, and a tab hardly ever."""
+    samples = {each: sample_of(lines, each, request.header or 1) for each in DELIMITERS.values()}
+    first, *others = [each for each, sample in samples.items() if _splits(sample, each)] or [_NONE]
+    if (
+        first == ","
+        and others
+        and _has_commas_in_numbers(lines, samples[others[0]], others[0], request, notes)
     ):
-        return ","
-    line, cell = split[0]
-    if above or any(re.search(",0[0-9]", cell) for _, cell in split):
+        return others[0]
+    return first
+
+
+def _has_commas_in_numbers(
+    lines: list[str], sample: list[Row], rival: str, request: Request, notes: list[str]
+) -> bool:
+    """Whether 1,5 is one number, in a file that could as well be cut at its commas. A header shows which."""
+    above, data = _heading_and_data(sample)
+    commas = [(line, cell) for line, row in data for cell in row if "," in cell]
+    if not commas or any(unit_of(cell) is None for _, cell in commas):
+        return False
+    if request.decimal == "comma":
+        return True
+    is_by_number = rival == _NONE and request.column is not None and request.name is None
+    if is_by_number and str(request.column).removeprefix("number:") != "1":
+        return False
+    (line, cell), (start, row) = commas[0], data[0]
+    heading = lines[above[0] - 1] if above else ""
+    names = cells_of(heading, ",")
+    is_title = ", " in heading and not lines[start - 2].strip() and request.name not in names
+    if len(names) == len(cells_of(lines[line - 1], ",")) and not is_title:
+        return False
+    # Who asks for column 1 expects a second, so one cell above the numbers may be only a title.
+    is_header = len(names) == 1 and len(cells_of(heading, rival)) == len(row) and not is_by_number
+    if is_header or any(re.search(",0[0-9]", cell) for _, cell in commas):
         notes.append(f"took {shown(cell)} on line {line} for one number; if not, give --delimiter comma")
-        return fitting[1]
+        return True
     raise NumbersError(
         f"line {line}: {shown(cell)} may be one number or two columns; "
-        f"give --delimiter {'none' if fitting[1] == _NONE else 'space'} or --delimiter comma"
+        f"give --delimiter {'none' if rival == _NONE else 'space'} or --delimiter comma"
     )
+
+
+def _heading_and_data(sample: list[Row]) -> tuple[Row | None, list[Row]]:
+    """The rows whose cells are numbers in the commonest places, and the row above the first of them."""
+    shapes = [tuple(unit_of(cell) is not None for cell in row) for _, row in sample]
+    usual = Counter(filter(any, reversed(shapes))).most_common(1)[0][0]
+    first = shapes.index(usual)
+    data = [row for row, shape in zip(sample, shapes, strict=True) if shape == usual]
+    return sample[first - 1] if first else None, data
 
 
 def _splits(sample: list[Row], delimiter: str) -> bool:
     """Whether this delimiter sets a number apart in most of the rows that have digits."""
     rows = [row for _, row in sample if re.search("[0-9]", "".join(row))]
     rows = rows[len(rows) // 2 :]  # A title may be longer than its table.
-    if delimiter == _SPACE and 2 * sum(bool(unit_of(" ".join(row))) for row in rows) > len(rows):
-        names = sample[0][1]  # 5 kg is one cell, unless the header names two.
-        return len(names) == 2 and unit_of(names[0]) is None
     least = 1 if delimiter == _NONE else 2
-    return 2 * sum(len(row) >= least and any(unit_of(c) is not None for c in row) for row in rows) > len(rows)
+    if 2 * sum(len(row) >= least and any(unit_of(c) is not None for c in row) for row in rows) <= len(rows):
+        return False
+    if delimiter == _SPACE and 2 * sum(bool(unit_of(" ".join(row))) for row in rows) > len(rows):
+        above, _ = _heading_and_data(sample)  # 5 kg is one cell, unless the header names two.
+        return above is not None and len(above[1]) == 2
+    return True

@@ -108,7 +108,10 @@ def _without_unit(column: str, unit: str, name: Callable[[int], str]) -> str:
     fitting = re.match(f"(?:(?:[+-]?{sign}[0-9 ,.'+-]+|[0-9 ,.'eE+-]+{sign})\n)*+", column)
     if fitting and fitting.end() < len(column):
         index = column.count("\n", 0, fitting.end())
-        raise NumbersError(f"{name(index)} is not a number in {shown(unit)} like those above; correct it")
+        raise NumbersError(
+            f"{name(index)} is not a number in {shown(unit)} like those above; "
+            "correct it, or give --delimiter if these are two columns"
+        )
     bare = column.replace(f" {unit}\n", "\n").replace(f"{unit}\n", "\n")
     return bare if bare != column else column.replace(f"{unit} ", "").replace(unit, "")
 
@@ -123,8 +126,10 @@ def _settled(column: str, hint: str | None, usual: str, name: Callable[[int], st
         return hint
     # Among whole numbers, a few with exactly three decimals are more likely thousands.
     if marks == [usual] and column.count(usual) == column.count("\n"):
-        if usual == ",":
-            notes.append(f"took ',' for the decimal mark, as on {name(index)}; if not, give --decimal point")
+        other = "point" if usual == "," else "comma"
+        notes.append(
+            f"took {usual!r} for the decimal mark, as on {name(index)}; if not, give --decimal {other}"
+        )
         return usual
     raise NumbersError(
         f"{name(index)} may have decimals or a thousands separator; "

@@ -94,7 +94,9 @@ class Table:
         cells = [cell for _, cell in self._typed(row)]
         if len(cells) > 1 or not cells or not re.search(r"\d", cells[0]):
             return False
-        return not re.search(r"[^\W\d]", cells[0]) or (not is_first and any(map(is_number, cells[0].split())))
+        if unit_of(cells[0]) is not None or not re.search(r"[^\W\d]", cells[0]):
+            return True
+        return not is_first and any(map(is_number, cells[0].split()))
 
     def _gives_units(self, row: list[str]) -> bool:
         cells = self._typed(row)
@@ -129,7 +131,9 @@ class Table:
                 f"line {start - 1} has {len(above[-1][1])} cells, but the rows below it have "
                 f"{counted(self.width, 'cell')}; correct it, or give --header {start - 1} to start below it"
             )
-        return next((line for line, row in above if self.resembles(row)), start)
+        for line, row in reversed(above):  # Rows of data that are cut short will be refused.
+            start -= line == start - 1 and self.resembles(row)
+        return start
 
 
 def _kind(cell: str) -> str:
