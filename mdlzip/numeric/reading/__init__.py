@@ -96,8 +96,8 @@ def numbers_of(
 def reading_memory(data: bytes) -> int:
     """The most bytes that `read_numbers` allocates. A line of text becomes several Python objects."""
     if arrays.has_magic(data):
-        return 48 * len(data)
-    return 8 * len(data) + 200 * max(data.count(b"\n"), data.count(b"\r"))
+        return 56 * len(data)
+    return 10 * len(data) + 250 * max(data.count(b"\n"), data.count(b"\r"))
 
 
 def is_numbers(data: bytes) -> bool:
