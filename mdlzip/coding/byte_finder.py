@@ -8,6 +8,8 @@ from mdlzip.jit.tables import zeros
 _PLACES = 4096
 _MAX_TRUST = 16
 _MISS_PENALTY = 3
+_CONTEXT_BITS, _PLACES_IN_A_CONTEXT = 12, 64
+_SPREADER = 40503  # 2**16 over the golden ratio.
 
 
 class ByteFinder:
@@ -30,3 +32,25 @@ class ByteFinder:
         byte = self._last_found[place] = tree_find(tree, coder.target(total))
         self._trust = max(self._trust + pick(byte == guess, 1, -_MISS_PENALTY), -_MAX_TRUST)
         return byte
+
+
+class Hunches:
+    """The byte last found at about the same place in the interval, after the same two bytes.
+
+    It is known before the weights have been added up, so the CPU can go on to the next byte meanwhile.
+    """
+
+    def __init__(self, size: int) -> None:
+        self._last_context = (1 << min(size.bit_length() * 2 // 3, _CONTEXT_BITS)) - 1
+        self._found = zeros((self._last_context + 1) * _PLACES_IN_A_CONTEXT + 1, "B")
+        self._two_bytes = 0
+        self._entry = 0
+
+    def at(self, place: float) -> int:
+        context = (self._two_bytes * _SPREADER >> 6) & self._last_context
+        self._entry = context * _PLACES_IN_A_CONTEXT + int(place * _PLACES_IN_A_CONTEXT)
+        return self._found[self._entry]
+
+    def learn(self, byte: int) -> None:
+        self._found[self._entry] = byte
+        self._two_bytes = (self._two_bytes << 8 | byte) & 0xFFFF

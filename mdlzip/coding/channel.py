@@ -12,6 +12,7 @@ from typing import Any
 from mdlzip.coding.byte_finder import ByteFinder
 from mdlzip.coding.coder import CERTAIN, CHOICE_TOTAL, MAX_TOTAL, RangeCoder
 from mdlzip.coding.count_tree import TREE_SIZE, tree_build, tree_start, tree_total, tree_weight
+from mdlzip.coding.quantiser import Quantiser
 from mdlzip.errors import DamagedError, ModelError
 from mdlzip.jit.primitives import (
     LANES,
@@ -29,11 +30,11 @@ from mdlzip.jit.primitives import (
     to_int,
     window,
 )
+from mdlzip.jit.resident import Resident
 from mdlzip.jit.tables import scratch, table_of, zeros
 
 MAX_SEGMENTS = 8
 _SKEW, _SKEWED_FROM = 320, 1 << 18
-_HEAVIEST = float(1 << 41)  # 256 weights of this size stay below MAX_TOTAL.
 _LEAVES_TOTAL = CHOICE_TOTAL - 512.0  # Leaves room for rounding, and for the 1 that each leaf is given.
 # For each segment, 17 boundaries on two cache lines.
 _EVEN_STARTS = array("i", [CHOICE_TOTAL // LANES * min(n, LANES) for n in range(2 * LANES)] * MAX_SEGMENTS)
@@ -90,12 +91,13 @@ class Channel:
         self._next_bit = table_of([0] * MAX_SEGMENTS, "q")
         self._end_bit = table_of([8 * size] + [0] * (MAX_SEGMENTS - 1), "q")
         self._last_bit = 0
-        self._quantised = zeros(256, "q")
+        self._is_unseen = zeros(256, "q")
         self._scratch_tree = zeros(TREE_SIZE, "q")
         self._nibble_starts = scratch(_EVEN_STARTS, "i")
         self._share_scales = scratch(_SHARE_SCALES, "f")
         self._lane_numbers = scratch(range(LANES), "i")
         self._finder = ByteFinder()
+        self._quantiser = Quantiser(size * coder.decoding)
         self._measuring = False
         self._data_cost = Tally()
         self._parameter_cost = Tally()
@@ -119,12 +121,15 @@ class Channel:
         """The offset of the segment's next byte."""
         return self._next_bit[segment] >> 3
 
+    @Resident
     def byte(self, weights: Any, segment: int = 0) -> int:
         """The next byte, from a non-negative weight of any scale for each symbol of the alphabet."""
         at = self._claim(segment, 8)
-        total = self._quantise(weights)
-        byte = self._code_byte(self._scratch_tree, at)
-        self._pay(float(weights[byte]) / total)
+        if len(weights) != self.alphabet_size:
+            raise ModelError("a byte needs exactly 256 weights, or one for each symbol of its alphabet")
+        byte = self._quantiser.code(weights, self._peek(at), self._coder)
+        self._pay(self._quantiser.probability)
+        self._revealed[at >> 3] = byte
         return byte
 
     def counted_byte(self, tree: Table, segment: int = 0) -> int:
@@ -139,8 +144,8 @@ class Channel:
         if not self._decide(escape, tree_weight(tree, self._peek(self._next(segment, 8))) == 0):
             return self.counted_byte(tree, segment)
         for byte in range(self.alphabet_size):
-            self._quantised[byte] = int(tree_weight(tree, byte) == 0)
-        tree_build(self._scratch_tree, self._quantised)
+            self._is_unseen[byte] = int(tree_weight(tree, byte) == 0)
+        tree_build(self._scratch_tree, self._is_unseen)
         return self.counted_byte(self._scratch_tree, segment)
 
     def bit(self, probability: float, segment: int = 0) -> int:
@@ -306,25 +311,6 @@ class Channel:
         self._coder.interval(start, start + weight, total)
         self._revealed[at >> 3] = byte
         return byte
-
-    def _quantise(self, weights: Any) -> float:
-        """Fill the scratch tree with integers in proportion to the weights, and return the weights' sum."""
-        if len(weights) != self.alphabet_size:
-            raise ModelError("a byte needs exactly 256 weights, or one for each symbol of its alphabet")
-        heaviest = total = 0.0
-        for byte in range(self.alphabet_size):
-            weight = float(weights[byte])
-            if not weight >= 0.0:
-                raise ModelError("a weight is negative or NaN")
-            heaviest = max(heaviest, weight)
-            total += weight
-        if not 0.0 < total < math.inf:
-            raise ModelError("the weights are all zero, or their sum is infinite")
-        # Scaled by the largest and not the sum, so the coded bits do not depend on the order of additions.
-        for byte in range(self.alphabet_size):
-            self._quantised[byte] = 1 + int(float(weights[byte]) / heaviest * _HEAVIEST)
-        tree_build(self._scratch_tree, self._quantised)
-        return total
 
 
 def _starts_of_leaves(ones: Lanes) -> Lanes:

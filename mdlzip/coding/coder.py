@@ -17,6 +17,7 @@ _KEPT_BITS = _WINDOW_BITS - 8
 _NARROWEST = 1 << _KEPT_BITS
 # A coarse step can do with less, so it moves bytes a third as often. Each move costs a mispredicted branch.
 _NARROWEST_FOR_COARSE = 1 << 38
+_NARROWEST_FOR_SHARING = 1 << 40
 _READ_AHEAD = 9
 
 PROBABILITY_BITS = 48
@@ -65,14 +66,29 @@ class RangeCoder:
         if self.decoding:
             choice = self._find_choice(starts)
         lower = self._coarse_boundary(starts[choice])
-        self._keep(lower, self._coarse_boundary(starts[choice + 1]) - lower)
+        self.keep(lower, self._coarse_boundary(starts[choice + 1]) - lower)
         return choice
 
     def interval(self, start: int, stop: int, total: int) -> None:
         """Code the symbol that owns [start, stop) out of `total`, which is at most MAX_TOTAL."""
         scale = self._scale(total)
         lower = self._boundary(start, scale)
-        self._keep(lower, self._boundary(stop, scale) - lower)
+        self.keep(lower, self._boundary(stop, scale) - lower)
+
+    def room(self) -> int:
+        """Start a step whose caller shares out the interval itself. Returns the width, at least 2**40."""
+        if self._width < _NARROWEST_FOR_SHARING:
+            self._widen()
+        return self._width
+
+    def keep(self, offset: int, width: int) -> None:
+        """End a step, by narrowing the interval to this part of it."""
+        self._low += -offset if self.decoding else offset
+        self._width = width
+
+    def lies_within(self, start: int, stop: int) -> bool:
+        """Decoding: whether the stream's number is in this part of the interval."""
+        return start <= self._low < stop
 
     def place(self) -> float:
         """Decoding: roughly where the stream's number lies in the interval, from 0 to 1."""
@@ -81,7 +97,7 @@ class RangeCoder:
     def points_into(self, start: int, stop: int, total: int) -> bool:
         """Decoding: whether the symbol that owns [start, stop) comes next."""
         scale = self._scale(total)
-        return self._boundary(start, scale) <= self._low < self._boundary(stop, scale)
+        return self.lies_within(self._boundary(start, scale), self._boundary(stop, scale))
 
     def target(self, total: int) -> int:
         """Decoding: the point of [0, total) whose symbol comes next."""
@@ -146,12 +162,8 @@ class RangeCoder:
     def _split(self, split: int, bit: bool) -> bool:
         if self.decoding:
             bit = self._low < split
-        self._keep(pick(bit, 0, split), pick(bit, split, self._width - split))
+        self.keep(pick(bit, 0, split), pick(bit, split, self._width - split))
         return bit
-
-    def _keep(self, offset: int, width: int) -> None:
-        self._low += -offset if self.decoding else offset
-        self._width = width
 
     def _widen(self) -> None:
         while self._width < _NARROWEST:

@@ -60,9 +60,25 @@ def row_add(row: Table, first: int, amount: int) -> None:
         row[column] += amount
 
 
-def row_rank(row: Table, value: int) -> int:
-    """How many of a table's 16 int64 entries are at most this value."""
+def row_rank(row: Table, value: float) -> int:
+    """How many of a table's 16 int64 or float64 entries are at most this value."""
     return sum(row[column] <= value for column in range(LANES))
+
+
+def add_columns(weights: Any, totals: Table, checks_signs: bool) -> bool:
+    """Add 256 weights as 16 rows of 16 doubles, and give `totals` the running totals of the 16 columns.
+
+    Their order of additions suits vectors, yet never lets them fall. False means that a weight may be
+    negative, if that is checked, or that compiled code wants them again as a table of doubles.
+    """
+    for column in range(LANES):
+        totals[column] = 0.0
+    for symbol in range(LANES * LANES):
+        totals[symbol % LANES] += float(weights[symbol])
+    for half in (1, 2, 4, 8):
+        for column in filter(half.__and__, range(LANES)):
+            totals[column] += totals[column - column % half - 1]
+    return not (checks_signs and min(weights) < 0)
 
 
 def load(table: Table, start: int) -> Lanes:

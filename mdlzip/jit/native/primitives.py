@@ -12,6 +12,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from mdlzip.jit.native.lanes import FLOATS, INTEGERS, LanesType, as_lanes, broadcast
+from mdlzip.jit.native.columns import emit_column_totals
 from mdlzip.jit.native.tables import entries, make_table
 from mdlzip.jit.primitives import LANES
 
@@ -107,9 +108,19 @@ def row_rank(typing: Any, row: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pointer, vector = _vector_at(context, builder, row, [values[0], _I64(0)])
         totals = builder.load(pointer, align=1, typ=vector)
-        return _count_true(builder, builder.icmp_signed("<=", totals, broadcast(builder, values[1])))
+        compare = builder.icmp_signed if row.entry == _INT else builder.fcmp_ordered
+        return _count_true(builder, compare("<=", totals, broadcast(builder, values[1])))
 
-    return (_INT(row, _INT), emit) if row.entry == _INT else None
+    return (_INT(row, row.entry), emit) if row.entry == row.number else None
+
+
+@intrinsic(prefer_literal=True)
+def add_columns(typing: Any, weights: Any, totals: Any, checks_signs: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first = entries(context, builder, totals, values[1], _I64(0), _I64(LANES))
+        return emit_column_totals(context, builder, weights, values[0], first, checks_signs.literal_value)
+
+    return types.boolean(weights, totals, checks_signs), emit
 
 
 def _count_true(builder: Any, flags: Any) -> Any:
