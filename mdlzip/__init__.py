@@ -8,6 +8,7 @@ from mdlzip.version import __version__
 
 __all__ = [
     "Code",
+    "CodeLengths",
     "DamagedError",
     "Finding",
     "LimitError",
@@ -20,13 +21,24 @@ __all__ = [
     "SpecError",
     "UnsupportedError",
     "__version__",
+    "codelengths",
     "compress",
     "decompress",
     "load_plugin",
     "open",
     "report",
+    "select",
+    "simulate",
     "theory",
 ]
+
+# These need NumPy, which compressing does without. The rest are in `api`.
+_MODULE_OF = {
+    "CodeLengths": "lab.codelengths",
+    "codelengths": "lab.codelengths",
+    "select": "lab.selection",
+    "simulate": "lab.simulation",
+}
 
 if TYPE_CHECKING:
     from mdlzip import theory
@@ -43,18 +55,19 @@ if TYPE_CHECKING:
         open,
         report,
     )
+    from mdlzip.lab.codelengths import CodeLengths, codelengths
+    from mdlzip.lab.selection import select
+    from mdlzip.lab.simulation import simulate
 else:
 
     def __getattr__(name: str) -> object:
         """The rest loads on first use, so that the command can take over Ctrl-C before any slow import."""
-        if name in ("select", "simulate"):
-            module = {"select": "selection", "simulate": "simulation"}[name]
-            return getattr(importlib.import_module(f"mdlzip.lab.{module}"), name)
         if name not in __all__:
             raise AttributeError(f"module 'mdlzip' has no attribute {name!r}")
         if name == "theory":
             return importlib.import_module("mdlzip.theory")
-        return globals().setdefault(name, getattr(importlib.import_module("mdlzip.api"), name))
+        module = importlib.import_module(f"mdlzip.{_MODULE_OF.get(name, 'api')}")
+        return globals().setdefault(name, getattr(module, name))
 
     def __dir__() -> list[str]:
         return __all__

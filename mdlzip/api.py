@@ -37,12 +37,15 @@ def compress(
     level: int | None = None,
     planner: str | None = None,
     block_size: int | None = None,
+    verify: bool = True,
     threads: int = 0,
     memlimit: int | None = None,
 ) -> bytes:
     """The archive of `data`: the same bytes that the command writes, for any number of threads."""
     output = io.BytesIO()
-    encoder = Encoder(Settings(model, planner, block_size, level), Resources(threads, memlimit), output.write)
+    encoder = Encoder(
+        Settings(model, planner, block_size, level, verify), Resources(threads, memlimit), output.write
+    )
     encoder.write(data)
     encoder.finish()
     return output.getvalue()
@@ -73,9 +76,10 @@ def report(
     level: int | None = None,
     planner: str | None = None,
     block_size: int | None = None,
+    verify: bool = True,
     threads: int = 0,
     memlimit: int | None = None,
 ) -> Report:
     """Compress `data`, and account for every bit of the result."""
-    settings, resources = Settings(model, planner, block_size, level), Resources(threads, memlimit)
+    settings, resources = Settings(model, planner, block_size, level, verify), Resources(threads, memlimit)
     return measure(BufferSource(data), settings, resources, against, Meter())

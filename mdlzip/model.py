@@ -44,6 +44,9 @@ class Model(Plugin):
     planner: ClassVar[str | None] = None
     """The planner that chooses its options when a user gives only its name."""
 
+    primable: ClassVar[bool] = False
+    """Whether it can be primed although it has a `fit`, which then sees only the prime."""
+
     def run(self, channel: Channel) -> Iterable[Finding] | None:
         """Draw the whole block from the channel. This one method encodes, decodes and measures.
 
@@ -132,6 +135,10 @@ def is_stepwise(plugin: type[Plugin]) -> bool:
     return issubclass(plugin, SequentialModel) and plugin.fit is Model.fit
 
 
+def can_be_primed(plugin: type[Plugin]) -> bool:
+    return issubclass(plugin, Model) and (plugin.primable or plugin.fit is Model.fit)
+
+
 @compiled
 def _run_on_weights(channel: Channel, predictor: Predictor, steps: int) -> None:
     for _ in range(steps):
@@ -164,6 +171,10 @@ class Filter(Plugin):
     def backward(self, filtered: bytes, size: int) -> bytes:
         """`size` is the block's length. Raise DamagedError if `forward` cannot have written this."""
         raise NotImplementedError
+
+    def origins(self, filtered: bytes, size: int) -> Sequence[int] | None:
+        """For each filtered byte, the offset of the byte that `codelengths` charges, or -1 for none."""
+        return range(size) if len(filtered) == size else None
 
 
 class Plan(NamedTuple):

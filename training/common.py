@@ -10,7 +10,7 @@ from mdlzip.kit import encoded_size
 from mdlzip.plugins.auto.parts import TEXT_KINDS, WORDS_FROM
 from mdlzip.plugins.lms import Lms
 from mdlzip.plugins.mix import Mix, recipes
-from mdlzip.plugins.mix.mixer import OWN_WEIGHTS, WEIGHT_STEP
+from mdlzip.plugins.mix.mixing import OWN_WEIGHTS, WEIGHT_STEP
 from mdlzip.plugins.mix.recipe import FEATURES, Context, Recipe
 from mdlzip.plugins.words import Words
 from mdlzip.plugins.x86 import X86

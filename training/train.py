@@ -11,7 +11,7 @@ from common import FILES, KIND, UP_TO, Trial, filtered, mean_log_size, save, unt
 
 from mdlzip.kit import LANES, Channel, encoded_size
 from mdlzip.plugins.mix import recipes
-from mdlzip.plugins.mix.mixer import WEIGHT_STEP
+from mdlzip.plugins.mix.mixing import WEIGHT_STEP
 from mdlzip.plugins.mix.recipe import Recipe
 
 # Starting weights matter most to short inputs, and matter a little to long ones.

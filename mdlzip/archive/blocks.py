@@ -57,11 +57,11 @@ def memory_needed(coding: Coding | None, size: int) -> int:
     return coding.memory(size) if isinstance(coding, Parts) else streams.memory(coding, size)
 
 
-def pack(coding: Coding, block: bytes, offset: int, measure: bool, watch: run.Watcher | None) -> Packed:
+def pack(coding: Coding, block: bytes, measure: bool, place: Place) -> Packed:
     if isinstance(coding, Parts):
-        spec, filtered_size, encoded = splits.encode(coding, block, measure, Place(offset, watch))
+        spec, filtered_size, encoded = splits.encode(coding, block, measure, place)
     else:
-        spec, filtered_size, encoded = streams.encode(coding, block, measure, Place(offset, watch))
+        spec, filtered_size, encoded = streams.encode(coding, block, measure, place)
     check = zlib.crc32(block)
     if encoded.stream is None:
         return Packed("", len(block), len(block), streams.store(block), check, encoded)

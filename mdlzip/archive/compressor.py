@@ -84,11 +84,12 @@ class MdlzipCompressor:
         level: int | None = None,
         planner: str | None = None,
         block_size: int | None = None,
+        verify: bool = True,
         threads: int = 0,
         memlimit: int | None = None,
     ) -> None:
         self._pieces: list[bytes] = []
-        settings = Settings(model, planner, block_size, level)
+        settings = Settings(model, planner, block_size, level, verify)
         self._encoder = Encoder(settings, Resources(threads, memlimit), self._pieces.append)
 
     def compress(self, data: Data, /) -> bytes:

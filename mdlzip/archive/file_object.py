@@ -66,6 +66,7 @@ class MdlzipFile(io.BufferedIOBase):
         level: int | None = None,
         planner: str | None = None,
         block_size: int | None = None,
+        verify: bool = True,
         max_size: int | None = None,
         threads: int = 0,
         memlimit: int | None = None,
@@ -79,7 +80,7 @@ class MdlzipFile(io.BufferedIOBase):
             raise ValueError("max_size is for reading")
         # Everything is checked before the file is opened, which may empty it.
         resources, limit = Resources(threads, memlimit), OutputLimit.of(max_size)
-        settings = None if is_reading else Settings(*choices)
+        settings = None if is_reading else Settings(*choices, verify)
         self.mode = "rb" if is_reading else "wb"
         self._owns_file = isinstance(filename, str | bytes | os.PathLike)
         self._file = _opened(filename, mode[0])

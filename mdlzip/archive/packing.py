@@ -8,6 +8,7 @@ from mdlzip.archive import blocks
 from mdlzip.archive.blocks import Coding
 from mdlzip.archive.meter import Meter
 from mdlzip.archive.splits import Parts
+from mdlzip.archive.streams import Place
 from mdlzip.archive.workers import Resources, Task
 from mdlzip.coding.split import Split
 from mdlzip.errors import ModelError, SpecError, blaming
@@ -35,6 +36,9 @@ class Coded(NamedTuple):
 class Observer(Protocol):
     """Looks at each block on its worker thread, once it is coded."""
 
+    itemises: bool
+    """Whether it wants each byte's cost, and not only their sum."""
+
     def memory(self, method: Coding, size: int) -> int: ...
 
     def observe(self, method: Coding, block: bytes, offset: int) -> None: ...
@@ -55,6 +59,7 @@ class Packer(NamedTuple):
     resources: Resources
     meter: Meter
     observer: Observer | None
+    verifies: bool
 
     def task(self, method: Coding, block: Block) -> Task[Coded]:
         if len(method.spec) > MAX_SPEC_LENGTH:
@@ -68,10 +73,11 @@ class Packer(NamedTuple):
 
     def _pack(self, method: Coding, block: bytes, offset: int, is_last: bool) -> Coded:
         with self.meter.block(len(block)) as watch:
-            packed = blocks.pack(method, block, offset, self.observer is not None, watch)
+            place = Place(offset, watch, self.observer is not None and self.observer.itemises)
+            packed = blocks.pack(method, block, self.observer is not None, place)
         # Decoding is charged for a filter's growth, so the same limit must allow that too.
         blocks.require_memory(method, packed.filtered_size, self.resources)
-        if method.is_outside and packed.spec:
+        if self.verifies and method.is_outside and packed.spec:
             from mdlzip.archive import fresh_process
 
             fresh_process.confirm(method, packed, block, offset)

@@ -13,13 +13,15 @@ DEFAULT_MODEL = "mix"
 
 @dataclass(frozen=True)
 class Settings:
-    """Everything that decides an archive's bytes."""
+    """Everything that decides an archive's bytes, and whether they are checked."""
 
     model: str | None = None
     planner: str | None = None
     block_size: int | None = None
     level: int | None = None
     """None leaves it to the planner."""
+    verify: bool = True
+    """Whether a block of an outside model or filter is decoded in a fresh process, and compared."""
 
     def __post_init__(self) -> None:
         if self.model is not None and self.planner is not None:
@@ -33,32 +35,36 @@ class Settings:
 
     def new_planner(self) -> Planner:
         text = self._planner_spec
-        return _OneModel(self._model_spec) if text is None else registry.create(Planner, text)
+        return _OneModel(self.model_spec) if text is None else registry.create(Planner, text)
 
     @cached_property
     def full_block(self) -> int:
         planner = self.new_planner()  # Even if the size is given, so that a bad planner fails early.
         if self.block_size is not None:
             return self.block_size
-        culprit = f"planner {planner.name}" if self._planner_spec else f"model {self._model_spec}"
+        culprit = f"planner {planner.name}" if self._planner_spec else f"model {self.model_spec}"
         with blaming(f"{culprit} failed in block_size"):
             return int(planner.block_size())
 
     @property
-    def _model_spec(self) -> str:
+    def model_spec(self) -> str:
         return DEFAULT_MODEL if self.model is None else self.model
+
+    @property
+    def has_planner(self) -> bool:
+        return self._planner_spec is not None
 
     @cached_property
     def _planner_spec(self) -> str | None:
         """None if one model codes every block."""
         text = self.planner
         if text is None:
-            model = registry.method(self._model_spec).model
-            text = model.planner if self._model_spec == model.name else None
+            model = registry.method(self.model_spec).model
+            text = model.planner if self.model_spec == model.name else None
         if self.level is None:
             return text
         if text is None:
-            raise SpecError(f"model {self._model_spec} has no levels; give a level or this model, not both")
+            raise SpecError(f"model {self.model_spec} has no levels; give a level or this model, not both")
         return _at_level(text, self.level)
 
 

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mdlzip import registry
 from mdlzip.archive import streams
@@ -67,9 +67,10 @@ def encode(parts: Parts, block: bytes, measure: bool, place: Place) -> Coded:
     sizes = (varint(coded.filtered_size) + varint(coded.encoded.length) for coded in results if coded.spec)
     table = _stretch_table(parts) + b"".join(sizes)
     filtered_size = sum(coded.filtered_size for coded in results)
-    if spec == PART_MARK and len(parts.stretches) == 1:  # It is all stored, so there is nothing to describe.
-        return results[0]
-    encoded = _summed([coded.encoded for coded in results], len(spec) + len(table))
+    is_all_stored = spec == PART_MARK and len(parts.stretches) == 1  # Then there is nothing to describe.
+    encoded = _summed([coded.encoded for coded in results], 0 if is_all_stored else len(spec) + len(table))
+    if place.itemises:
+        encoded = encoded._replace(byte_bits=_byte_bits(results, parts.stretches, len(block)))
     if encoded.length < len(block) and filtered_size <= MAX_BLOCK_SIZE:
         payloads = (
             streams.store(b"".join(pieces)) if coded.encoded.stream is None else coded.encoded.stream
@@ -134,7 +135,21 @@ def _read_stretches(source: io.BytesIO, parts: int, size: int) -> list[Stretch]:
 
 def _after(place: Place, done_before: int) -> Place:
     watch = place.watch
-    return place if watch is None else Place(place.offset, lambda done: watch(lambda: done_before + done()))
+    return place if watch is None else place._replace(watch=lambda done: watch(lambda: done_before + done()))
+
+
+def _byte_bits(results: list[Coded], stretches: Sequence[Stretch], size: int) -> Any:
+    """A stored byte costs 8 bits. A copy costs none, since the table has paid for it."""
+    import numpy as np
+
+    bits, at, used = np.zeros(size), 0, [0] * len(results)
+    for length, part, distance in stretches:
+        if not distance:
+            costs = results[part].encoded.byte_bits
+            bits[at : at + length] = 8.0 if costs is None else costs[used[part] : used[part] + length]
+            used[part] += length
+        at += length
+    return bits
 
 
 def _summed(results: list[run.Encoded], description: int) -> run.Encoded:

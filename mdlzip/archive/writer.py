@@ -56,7 +56,7 @@ class Cutter:
 
     def __init__(self, writer: Writer) -> None:
         self._planner, self._full_block = writer.settings.new_planner(), writer.settings.full_block
-        self._packer = Packer(writer.resources, writer.meter, writer.observer)
+        self._packer = Packer(writer.resources, writer.meter, writer.observer, writer.settings.verify)
         self.ahead = io.BytesIO()  # Unlike a bytearray, it becomes bytes without a copy.
         self._offset = 0
         self._last_need = 0

@@ -25,6 +25,9 @@ Examples:
 \b
 Commands, which come first and have their own --help:
   mdlzip report FILE [--json]        show where every bit goes
+  mdlzip select FILE --family F      choose a model by MDL, AIC, BIC and more
+  mdlzip simulate SOURCE             redundancy and risk on a known source
+  mdlzip plugin new|check NAME       start a model of your own, or check one
   mdlzip models                      list the models and their options
   mdlzip compress, mdlzip decompress
 """
@@ -57,6 +60,7 @@ _files = options.together(
 _compressing = options.together(
     options.coding,
     click.option("--report", is_flag=True, help="Also show where the bits went, on standard error."),
+    click.option("--no-verify", is_flag=True, help="Skip decoding a plugin's blocks in a fresh process."),
 )
 _decompressing = options.together(
     click.option("--salvage", is_flag=True, help="Write the intact blocks of a damaged archive."),
@@ -114,6 +118,7 @@ def _run(
     level: int | None = None,
     against: str | None = None,
     report: bool = False,
+    no_verify: bool = False,
     salvage: bool = False,
     max_size: int | None = None,
 ) -> int:
@@ -126,6 +131,7 @@ def _run(
         "-o takes one input, and not -r": output is not None and (len(names) > 1 or recursive),
         "--salvage goes with -d, and not with -t or -l": salvage and not (decompress and writes),
         "--report is for compressing": report and reads_archives,
+        "--rm cannot be combined with --no-verify": rm and no_verify and not reads_archives,
         "--against goes with --report": against is not None and not report,
     }
     for message in filter(conflicts.get, conflicts):
@@ -135,7 +141,7 @@ def _run(
     stdout = stdout or output == inputs.STANDARD
     outputs = Outputs(reads_archives, stdout, None if stdout else output, force, rm and not keep)
     # tar passes the same flags both ways, so those for compressing are ignored when reading.
-    settings = Settings() if reads_archives else Settings(model, planner, block_size, level)
+    settings = Settings() if reads_archives else Settings(model, planner, block_size, level, not no_verify)
     entries = inputs.listed(
         names, (lambda path: is_archive_name(path) == reads_archives) if recursive else None
     )

@@ -13,6 +13,7 @@ from mdlzip.coding.byte_finder import ByteFinder
 from mdlzip.coding.coder import CERTAIN, CHOICE_TOTAL, MAX_TOTAL, RangeCoder
 from mdlzip.coding.count_tree import TREE_SIZE, tree_build, tree_start, tree_total, tree_weight
 from mdlzip.coding.quantiser import Quantiser
+from mdlzip.coding.tally import Tally
 from mdlzip.errors import DamagedError, ModelError
 from mdlzip.jit.primitives import (
     LANES,
@@ -39,8 +40,6 @@ _LEAVES_TOTAL = CHOICE_TOTAL - 512.0  # Leaves room for rounding, and for the 1 
 # For each segment, 17 boundaries on two cache lines.
 _EVEN_STARTS = array("i", [CHOICE_TOTAL // LANES * min(n, LANES) for n in range(2 * LANES)] * MAX_SEGMENTS)
 _SHARE_SCALES = array("f", [0.0] + [_LEAVES_TOTAL] * (LANES - 1))
-_RESCALE_BITS = 64
-_RESCALE = 2.0**_RESCALE_BITS
 _RAREST_BITS = 30  # Rarer than this, an answer is coded at this rarity, and then pays the rest in whole bits.
 _MAX_EXPONENT = 1 << 20
 
@@ -49,28 +48,12 @@ class ImpossibleSymbol(ModelError):
     """The model gave probability zero to what came next."""
 
 
-class Tally:
-    """A product of probabilities, kept without taking a logarithm for each."""
-
-    def __init__(self) -> None:
-        self._product = 1.0
-        self._rescaled_bits = 0
-
-    def pay(self, probability: float) -> None:
-        self._product *= probability
-        while self._product < 1.0:
-            self._product *= _RESCALE
-            self._rescaled_bits += _RESCALE_BITS
-
-    def bits(self) -> float:
-        return self._rescaled_bits - math.log2(self._product)
-
-
 class Channel:
     """One block on its way through the coder.
 
     `size` is its length in symbols, and `segments` how many pieces it is cut into.
     `history` holds what has been revealed, and zeros elsewhere.
+    The first `primed` symbols are there only to be learnt, and nearly always there are none.
     Over a smaller alphabet, a "byte" here is a symbol's number, which is below `alphabet_size`.
     """
 
@@ -79,6 +62,7 @@ class Channel:
     ) -> None:
         self.size = size
         self.alphabet_size = alphabet_size
+        self.primed = 0
         self._unused_bits = 8 - (alphabet_size - 1).bit_length()
         self._revealed = zeros(size, "B")
         self.history = self._revealed.toreadonly()
@@ -106,6 +90,8 @@ class Channel:
         """Split the block into near-equal segments, each revealed in order. Call it before any symbol."""
         if not 1 <= segments <= MAX_SEGMENTS or self.segments != 1 or self._next_bit[0] != 0:
             raise ModelError("a block is cut once, before its first symbol, into 1 to 8 segments")
+        if self.primed and segments > 1:
+            raise ModelError("a primed block cannot be cut, since the prime must be learnt first")
         self.segments = segments
         for segment in range(segments):
             self._next_bit[segment] = 8 * self.segment_start(segment)
@@ -289,7 +275,7 @@ class Channel:
         if probability == 0.0:
             raise ImpossibleSymbol("it gave probability zero to the symbol that came")
         if self._measuring:
-            self._data_cost.pay(probability)
+            self._data_cost.pay_at(self._last_bit >> 3, probability)
 
     def _decide(self, probability: float, actual: bool) -> bool:
         if not 0.0 <= probability <= 1.0:

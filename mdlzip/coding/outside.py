@@ -5,8 +5,9 @@ repeats the last one soon costs almost nothing. Every step is part of the file f
 """
 
 from mdlzip.coding.alphabet import Alphabet
-from mdlzip.coding.channel import Tally, fixed_point
+from mdlzip.coding.channel import fixed_point
 from mdlzip.coding.coder import RangeCoder
+from mdlzip.coding.tally import Tally
 from mdlzip.errors import DamagedError
 from mdlzip.jit.kernel import compiled
 from mdlzip.jit.primitives import Table
@@ -28,8 +29,9 @@ _QUESTIONS = _BYTE_BITS + 2 * 256
 class Outside:
     """One block's outside bytes. Decoding, `block` starts blank, and is complete after `fill`."""
 
-    def __init__(self, alphabet: Alphabet, coder: RangeCoder, block: Table) -> None:
-        self.cost = Tally()
+    def __init__(self, alphabet: Alphabet, coder: RangeCoder, block: Table, itemises: bool = False) -> None:
+        self.cost = Tally(len(block) * itemises)
+        self._payer = 0
         self._coder = coder
         self._block = block
         self._is_member = table_of((byte in alphabet.members for byte in range(256)), "B")
@@ -46,10 +48,13 @@ class Outside:
     def code(self) -> int:
         """Code them all, and return how many symbols the block has."""
         size = len(self._block)
+        self._charge(self._gap_at(0))
         any_outside = self._decide(_ANY_OUTSIDE, self._gap_at(0) < size)
         at = symbols = 0
         while at < size:
-            gap = self._code_gap(self._gap_at(at)) if any_outside else size
+            gap = self._gap_at(at)
+            self._charge(at + gap)
+            gap = self._code_gap(gap) if any_outside else size
             if gap > size - at:
                 raise DamagedError("the coded stream places a byte beyond its block")
             for place in range(at, at + gap if self._coder.decoding else at):
@@ -79,6 +84,10 @@ class Outside:
             if symbol < 0:
                 return at
         return len(self._block)
+
+    def _charge(self, place: int) -> None:
+        """A gap is paid for by the byte that ends it, or else by the block's last."""
+        self._payer = min(place, len(self._block) - 1)
 
     def _gap_at(self, start: int) -> int:
         at = start
@@ -124,7 +133,7 @@ class Outside:
 
     def _decide(self, probability: float, actual: bool) -> int:
         answer = self._coder.binary(fixed_point(probability), actual)
-        self.cost.pay(probability if answer else 1.0 - probability)
+        self.cost.pay_at(self._payer, probability if answer else 1.0 - probability)
         return int(answer)
 
 

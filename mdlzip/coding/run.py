@@ -1,14 +1,21 @@
 """Runs a model over one block, in either direction. This is the host's side of the channel."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from mdlzip.coding.alphabet import alphabet_of
 from mdlzip.coding.channel import Channel, ImpossibleSymbol
 from mdlzip.coding.coder import RangeCoder
 from mdlzip.coding.findings import Finding, collect
 from mdlzip.coding.outside import Outside
+from mdlzip.coding.tally import Tally
 from mdlzip.errors import DamagedError, LimitError, ModelError, blaming, describe
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 Watcher = Callable[[Callable[[], int]], None]
 """Is handed a function that tells, from any thread, how many bytes of the block are done."""
@@ -42,12 +49,22 @@ class Encoded(NamedTuple):
     outside_bytes: int = 0
     outside_bits: float = 0.0
     findings: tuple[Finding, ...] = ()
+    byte_bits: NDArray[np.float64] | None = None
+    """When itemising, each byte's part of `data_bits` and `outside_bits`. Infinite from `impossible_at`."""
 
 
 class Pass:
     """One block's way through a model and a coder. `offset` is its place in the input, for messages."""
 
-    def __init__(self, model: Code, coder: RangeCoder, offset: int = 0, watch: Watcher | None = None) -> None:
+    def __init__(
+        self,
+        model: Code,
+        coder: RangeCoder,
+        offset: int = 0,
+        watch: Watcher | None = None,
+        itemises: bool = False,
+    ) -> None:
+        self._itemises = itemises
         self._model = model
         self._alphabet = alphabet_of(model)
         self._coder = coder
@@ -57,18 +74,21 @@ class Pass:
         self._outside_bytes = 0
         self._per_byte = 1  # Bare symbols are counted as they are.
 
-    def encode(self, block: bytes, measure: bool) -> Encoded:
-        """The block's costs. The stream is the coder's to finish."""
+    def encode(self, block: bytes, measure: bool, primed: int = 0) -> Encoded:
+        """The block's costs. The stream is the coder's to finish. `primed` bytes start it, to be learnt."""
         self._per_byte = self._alphabet.per_byte
         if self._alphabet.is_partial:
             self._code_outside(bytearray(block))
-        return self.encode_symbols(self._alphabet.symbols_in(block), measure)
+        primed_symbols = len(self._alphabet.symbols_in(block[:primed]))
+        encoded = self.encode_symbols(self._alphabet.symbols_in(block), measure, primed_symbols)
+        return encoded._replace(byte_bits=self._byte_bits(block, encoded)) if self._itemises else encoded
 
-    def encode_symbols(self, symbols: bytes, measure: bool) -> Encoded:
+    def encode_symbols(self, symbols: bytes, measure: bool, primed: int = 0) -> Encoded:
         with blaming(f"model {self._model.name} failed in fit"):
-            parameters = self._model.fit(symbols) if symbols else ()
+            parameters = self._model.fit(symbols[:primed] or symbols) if symbols else ()
             channel = Channel(len(symbols), self._coder, symbols, parameters, self._alphabet.size)
-        channel._measuring = measure
+        channel.primed, channel._measuring = primed, measure
+        channel._data_cost = self._data_cost = Tally(len(symbols) * self._itemises)
         try:
             found = self._run(channel)
         except ImpossibleSymbol:
@@ -99,9 +119,20 @@ class Pass:
         return bytes(channel.history)
 
     def _code_outside(self, block: bytearray) -> Outside:
-        self._outside = Outside(self._alphabet, self._coder, memoryview(block))
+        self._outside = Outside(self._alphabet, self._coder, memoryview(block), self._itemises)
         self._outside_bytes = len(block) - self._outside.code()
         return self._outside
+
+    def _byte_bits(self, block: bytes, encoded: Encoded) -> NDArray[np.float64]:
+        import numpy as np
+
+        bits = self._data_cost.bits_by_place().reshape(-1, self._per_byte).sum(axis=1)
+        if self._outside:
+            symbol_bits, bits = bits, self._outside.cost.bits_by_place()
+            bits[np.isin(np.frombuffer(block, np.uint8), list(self._alphabet.members))] += symbol_bits
+        if encoded.impossible_at is not None:
+            bits[encoded.impossible_at - self._offset :] = np.inf
+        return bits
 
     def _run(self, channel: Channel) -> Iterable[Finding] | None:
         name = self._model.name
@@ -141,9 +172,10 @@ def encode(
     measure: bool = False,
     offset: int = 0,
     watch: Watcher | None = None,
+    itemises: bool = False,
 ) -> Encoded:
     coder = RangeCoder(max(to_beat - 1, 0), None)
-    encoded = Pass(model, coder, offset, watch).encode(block, measure)
+    encoded = Pass(model, coder, offset, watch, itemises).encode(block, measure)
     if encoded.impossible_at is not None:
         return encoded
     stream = coder.finish()

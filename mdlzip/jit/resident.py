@@ -46,7 +46,8 @@ class _Stay:
     def __init__(self, method: Resident, instance: object) -> None:
         from mdlzip.jit.doorway import Route
 
-        self._method, self._instance, self._class = method, instance, type(instance)
+        self._method, self._instance = method, instance
+        self._class: Any = type(instance)
         self._route = Route()
         self._dtype: Any = None
 
@@ -87,7 +88,7 @@ class _Stay:
         code = self._method.kernel._load(frame.layout)
         route = self._route
         route.stride, route.table, route.frame = dtype.itemsize, table, frame.address
-        route.kernel = ctypes.cast(code._entry, ctypes.c_void_p).value
+        route.kernel = ctypes.cast(code._shared._entry, ctypes.c_void_p).value
         self._number, self._door = ctypes.c_int64.from_address(number), self.door()
         attributes = vars(self._instance)
         self._attributes = dict(attributes)

@@ -59,6 +59,8 @@ class Report:
 class Ledger:
     """A Writer's observer. `add` each block that it writes."""
 
+    itemises = False
+
     def __init__(self, against: str | None) -> None:
         if against is not None:
             registry.create(ReferenceClass, against)  # Fail now, and not after a block has been coded.

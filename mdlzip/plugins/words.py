@@ -5,6 +5,7 @@ have one-byte codes and how many have two, the escape byte, the number of code b
 """
 
 import struct
+from array import array
 
 from mdlzip.kit import (
     DamagedError,
@@ -15,9 +16,9 @@ from mdlzip.kit import (
     hookimpl,
     pick,
     table_of,
-    wrapping_multiply,
     zeros,
 )
+from mdlzip.parts import slot_of
 from mdlzip.plugins.counting import byte_counts
 
 _HEAD = struct.Struct("<BHBB")
@@ -71,6 +72,12 @@ class Words(Filter):
         output = zeros(size + _LONGEST, "B")
         return bytes(output[: _restore_words(memoryview(filtered)[start:], meanings, spellings, output)])
 
+    def origins(self, filtered: bytes, size: int) -> Table:
+        meanings, spellings, start = _read_dictionary(filtered)
+        origins = memoryview(array("i", [-1]) * len(filtered))
+        _trace_words(memoryview(filtered)[start:], meanings, spellings, origins[start:])
+        return origins
+
 
 class Vocabulary:
     """A hash table of words. One that finds no room is left as it is spelled."""
@@ -98,9 +105,9 @@ class Vocabulary:
             return spare
         first = eight_bytes(text, start) & _mask(length)
         second = eight_bytes(text, start + 8) & _mask(length - 8)
-        spread = wrapping_multiply(first ^ second >> 3 ^ first >> 29, 0x1E3779B97F4A7C15)
+        home = slot_of(first ^ second >> 3 ^ first >> 29, self._index_bits)
         for probe in range(_PROBES):
-            slot = ((spread >> (64 - self._index_bits)) + probe) & (spare - 1)
+            slot = (home + probe) & (spare - 1)
             if self.spellings[2 * slot] == 0:
                 self.spellings[2 * slot], self.spellings[2 * slot + 1] = first, second
             if (self.spellings[2 * slot] == first) & (self.spellings[2 * slot + 1] == second):
@@ -206,17 +213,37 @@ def _restore_words(text: Table, meanings: Table, spellings: Table, output: Table
     at = length = 0
     while at < len(text):
         meaning = meanings[text[at]]
-        at += (meaning == _ESCAPE) | (meaning >= _PAIRED)
+        at += _takes_two(meaning)
         if (at == len(text)) | (length + _LONGEST > len(output)):
             raise DamagedError(_NOT_OURS)
         if meaning <= _LITERAL:
             output[length] = text[at]
             length += 1
         else:
-            number = pick(meaning >= _PAIRED, meaning - _PAIRED + text[at] - _HIGH, meaning - 1)
-            length += _copy_word(spellings, number * (1 + _LONGEST), output, length)
+            length += _copy_word(spellings, _entry_of(meaning, text[at]), output, length)
         at += 1
     return length
+
+
+@compiled_unchecked
+def _trace_words(text: Table, meanings: Table, spellings: Table, origins: Table) -> None:
+    """A code stands for the first letter of its word."""
+    at = length = 0
+    while at < len(text):
+        meaning = meanings[text[at]]
+        last = at + _takes_two(meaning)
+        origins[at] = origins[last] = length
+        length += 1 if meaning <= _LITERAL else spellings[_entry_of(meaning, text[last])]
+        at = last + 1
+
+
+def _takes_two(meaning: int) -> bool:
+    return (meaning == _ESCAPE) | (meaning >= _PAIRED)
+
+
+def _entry_of(meaning: int, last_byte: int) -> int:
+    """Where in the spellings a code's word is."""
+    return pick(meaning >= _PAIRED, meaning - _PAIRED + last_byte - _HIGH, meaning - 1) * (1 + _LONGEST)
 
 
 def _copy_word(spellings: Table, entry: int, output: Table, at: int) -> int:

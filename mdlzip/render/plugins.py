@@ -8,7 +8,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from mdlzip.discovery import Entry
-from mdlzip.model import Model, is_stepwise
+from mdlzip.model import Model, can_be_primed, is_stepwise
 from mdlzip.render.text import printable
 
 _HEADINGS = {
@@ -35,6 +35,8 @@ def _entry(entry: Entry) -> Iterator[RenderableType]:
         facts.append("stepwise: can be mixed")
     elif issubclass(plugin, Model):
         facts.append("cannot be mixed" if plugin.fit is Model.fit else "sends parameters: cannot be mixed")
+    if can_be_primed(plugin):
+        facts.append("can be primed")
     yield Text.assemble("\n  ", (plugin.name, "bold"), (printable(f"  ({', '.join(facts)})"), "dim"))
     lines = inspect.cleandoc(plugin.__doc__ or "").splitlines()[:1]
     lines += [

@@ -11,7 +11,7 @@ from mdlzip.archive.frames import read_headers
 from mdlzip.plugins.mix import recipes
 from mdlzip.plugins.mix.byte_tree import INNER, ByteTree, best_depths
 from mdlzip.plugins.mix.features.code import Code, CodePast
-from mdlzip.plugins.mix.mixer import OWN_WEIGHTS
+from mdlzip.plugins.mix.mixing import OWN_WEIGHTS
 from mdlzip.plugins.mix.recipe import ALL, Context, Recipe
 from mdlzip.plugins.mix.stride import find_stride
 

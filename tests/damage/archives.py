@@ -30,7 +30,7 @@ def framed(parts):
     """The frames of one archive, from pairs of a model and a block."""
     frames = []
     for number, (model, block) in enumerate(parts, 1):
-        packed = blocks.pack(registry.method(model), block, 0, False, None)
+        packed = blocks.pack(registry.method(model), block, False, blocks.Place(0))
         frames.append(packed.frame(frames[-1].header if frames else None, number == len(parts)))
     return frames
 

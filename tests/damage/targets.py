@@ -127,7 +127,7 @@ def splits(rng, number):
     stretches = [Stretch(len(piece)), Stretch(100, 1), Stretch(len(piece), distance=len(piece) + 100)]
     stretches += [Stretch(2 * len(piece), distance=len(piece)), Stretch(400, 2)]
     parts = Parts.planned(Split([_method(rng, number), None, "kt"], stretches), block)
-    frame = blocks.pack(parts, block, 0, False, None).frame(None, True)
+    frame = blocks.pack(parts, block, False, blocks.Place(0)).frame(None, True)
     _expect(block, raw(frame), must_decode=True)
     header, payload = frame
     if header.spec:

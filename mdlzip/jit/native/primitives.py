@@ -11,8 +11,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from mdlzip.jit.native.lanes import FLOATS, INTEGERS, LanesType, as_lanes, broadcast
 from mdlzip.jit.native.columns import emit_column_totals
+from mdlzip.jit.native.lanes import FLOATS, INTEGERS, LanesType, as_lanes, broadcast
 from mdlzip.jit.native.tables import entries, make_table
 from mdlzip.jit.primitives import LANES
 

@@ -7,6 +7,7 @@ gets one chance to be found for each 32 N of its bytes, at a small part of the c
 from typing import NamedTuple
 
 from mdlzip.kit import Table, compiled_unchecked, eight_bytes, pick, wrapping_multiply, zeros
+from mdlzip.parts import GOLDEN
 from mdlzip.plugins.auto.looks import NOISE
 from mdlzip.plugins.auto.survey import Survey
 
@@ -16,7 +17,6 @@ _REMEMBERED_EVERY = 32
 _ASKED_EVERY, _ASKED_IN_NOISE_EVERY = 61, 13
 _SHORTEST, _SHORTEST_IN_NOISE = 4096, 512
 _HIGH_BITS = ~0x7F7F7F7F7F7F7F7F
-_GOLDEN = 0x1E3779B97F4A7C15
 
 
 class Copy(NamedTuple):
@@ -102,7 +102,7 @@ class _Finder:
     def _key(self, at: int) -> tuple[int, int]:
         spread = 0
         for offset in range(0, _KEY, 8):
-            spread = wrapping_multiply(spread ^ spread >> 29 ^ eight_bytes(self._block, at + offset), _GOLDEN)
+            spread = wrapping_multiply(spread ^ spread >> 29 ^ eight_bytes(self._block, at + offset), GOLDEN)
         return (spread >> (64 - self._index_bits)) & self._place_mask, spread & 0xFFFFFFFF & ~self._place_mask
 
 

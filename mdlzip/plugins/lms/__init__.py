@@ -4,6 +4,8 @@ Its output is each sample's residual, big-endian with the sign lowest, then the 
 sample and after the last, and then the layout.
 """
 
+from typing import Any
+
 from mdlzip.kit import DamagedError, Filter, compiled_unchecked, hookimpl, zeros
 from mdlzip.plugins.lms.guess import (
     Guess,
@@ -34,6 +36,14 @@ class Lms(Filter):
         _add_predictions(residuals, Predictor(layout), Samples(body, layout.width, layout.is_big_endian))
         rest = filtered[len(body) : size]
         return b"".join([rest[: layout.phase], body, rest[layout.phase :]])
+
+    def origins(self, filtered: bytes, size: int) -> Any:
+        import numpy as np
+
+        layout = Layout.of_residuals(filtered)
+        assert layout
+        end = layout.phase + _body_size(size, layout)
+        return np.r_[layout.phase : end, : layout.phase, end:size, [-1] * TRAILER.size]
 
 
 def best_layout(block: bytes, guesses: list[Guess]) -> Layout:

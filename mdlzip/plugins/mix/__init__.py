@@ -25,6 +25,7 @@ class Mix(Model):
 
     name = "mix"
     planner = "auto"
+    primable = True
     # A longer name would take a full block's container past 48 bytes.
     use = RecipeOption("text6", "the recipe", choices=recipes.NAMES)
 
@@ -43,9 +44,12 @@ class Mix(Model):
             if self._has_records()
             else Shape()
         )
-        has_tree = size >= _TREE_FROM
+        has_tree = (
+            size >= _TREE_FROM and not channel.primed
+        )  # The prime's tree lacks the bytes that it lacks.
         tree = ByteTree([channel.parameter(MAX_DEPTH + 1) for _ in range(256)]) if has_tree else nibble_tree()
-        channel.cut(max(1, min(size // recipe.effort.segment_size, recipe.effort.segments)))
+        if not channel.primed:
+            channel.cut(max(1, min(size // recipe.effort.segment_size, recipe.effort.segments)))
         segments = [
             Segment(number, channel.segment_start(number), channel.segment_start(number + 1), recipe, shape)
             for number in range(channel.segments)

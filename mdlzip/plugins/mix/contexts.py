@@ -3,6 +3,7 @@
 from functools import cache
 
 from mdlzip.kit import LANES, Lanes, Table, load, scratch, splat, wrapping_multiply
+from mdlzip.parts import fold
 from mdlzip.plugins.mix.features.bytes import Sequels
 from mdlzip.plugins.mix.features.code import Code, CodePast
 from mdlzip.plugins.mix.features.records import Records, RecordsPast, Shape
@@ -30,8 +31,6 @@ from mdlzip.plugins.mix.recipe import ALL, FEATURES, Context, Recipe
     _BASES,
     _SEGMENT,
 ) = range(len(FEATURES))
-
-_ODD = 0x2F0B4C47  # Any odd multiplier with well-mixed bits would do.
 
 
 def _lanes(recipe: Recipe) -> tuple[Context, ...]:
@@ -134,5 +133,4 @@ class Contexts:
         return self._fold(hashes, _BASES, past.bases) if self._uses_bases else hashes
 
     def _fold(self, hashes: Lanes, feature: int, value: int) -> Lanes:
-        product = (hashes ^ (load(self._masks, feature * LANES) & splat(value))) * _ODD
-        return product ^ (product >> 15)
+        return fold(hashes, load(self._masks, feature * LANES) & splat(value))

@@ -1,9 +1,9 @@
 """The match model: finds where the latest bytes occurred before, and expects what followed them there."""
 
 from mdlzip.kit import Table, bit_length, eight_bytes, pick, prefetch, scratch, wrapping_multiply, zeros
+from mdlzip.parts import GOLDEN
 from mdlzip.plugins.mix.recipe import Recipe
 
-GOLDEN = 0x1E3779B97F4A7C15  # The golden ratio's bits, less the sign: it spreads keys into the high bits.
 STRENGTHS = 8
 
 _LONGEST_TOLD_APART = 28

@@ -1,7 +1,7 @@
 """Inside a long match, one yes-or-no question can stand in for all the mixing. This learns its odds."""
 
-from mdlzip.kit import bit_length, prefetch, scratch, wrapping_multiply, zeros
-from mdlzip.plugins.mix.match import GOLDEN
+from mdlzip.kit import bit_length, prefetch, scratch, zeros
+from mdlzip.parts import slot_of
 from mdlzip.plugins.mix.recipe import Effort
 
 _COUNT_BITS = 8
@@ -30,7 +30,7 @@ class Shortcut:
     def find(self, recent: int, expected: int, length: int) -> int:
         """The entry for a match of this length that expects this byte after these."""
         key = (recent & 0xFFFFFF) << 16 | expected << 8 | bit_length(min(length, _LONGEST_TOLD_APART)) >> 1
-        return (wrapping_multiply(key, GOLDEN) >> (64 - self._index_bits)) & (len(self._entries) - 1)
+        return slot_of(key, self._index_bits)
 
     def fetch(self, index: int) -> None:
         prefetch(self._entries, index)
