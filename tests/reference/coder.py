@@ -56,6 +56,24 @@ class Decoder:
         self.keep(split, self.width)
         return 0
 
+    def square_step(self, weights):
+        above = [[0.0, *accumulate(map(float, weights[c::16]))] for c in range(16)]
+        ends = {-1: 0.0} | {c: above[c][16] for c in range(16)}
+        for h in (1, 2, 4, 8):
+            ends |= {c: ends[c] + ends[c - c % h - 1] for c in range(16) if c & h}
+        if self.width < 2**40:
+            self.widen()
+        room = float(self.width - 256 - (self.width >> 50))
+
+        def boundary(r, c):
+            return 16 * c + r + floor(min(ends[c - 1] + above[c][r], ends[c]) / ends[15] * room)
+
+        spans = {16 * r + c: (boundary(r, c), boundary(r + 1, c)) for r in range(16) for c in range(16)}
+        owners = [symbol for symbol, (lower, upper) in spans.items() if lower <= self.value < upper]
+        require(len(owners) == 1 and weights[owners[0]] > 0, "no symbol owns the value")
+        self.keep(*spans[owners[0]])
+        return owners[0]
+
     def weighted(self, weights):
         return self.interval_step([0, *accumulate(weights)])
 
