@@ -112,7 +112,9 @@ class Channel:
         """The next byte, from a non-negative weight of any scale for each symbol of the alphabet."""
         at = self._claim(segment, 8)
         if len(weights) != self.alphabet_size:
-            raise ModelError("a byte needs exactly 256 weights, or one for each symbol of its alphabet")
+            raise ModelError(
+                "a byte needs exactly 256 weights in one row, or one for each symbol of its alphabet"
+            )
         byte = self._quantiser.code(weights, self._peek(at), self._coder)
         self._pay(self._quantiser.probability)
         self._revealed[at >> 3] = byte

@@ -115,7 +115,8 @@ def _as_array(numbers: Any) -> Any:
 
     array = np.asarray(numbers, float if isinstance(numbers, list | tuple) else None)
     if array.ndim != 1:
-        raise TypeError(f"it takes a flat sequence of numbers, not one of shape {array.shape}")
+        array = np.zeros(0)  # The method refuses that, and knows where it has got to.
     if not (array.dtype.isnative and array.dtype.char in _NATIVE_TYPES):
         array = array.astype(float)
+    # NumPy calls an array of under two entries contiguous whatever its stride, so copying is not enough.
     return array if array.strides == (array.itemsize,) else np.pad(array, (0, 1))[:-1]

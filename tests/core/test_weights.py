@@ -125,7 +125,7 @@ def test_other_methods_and_kernels_can_come_between_bytes(monkeypatch):
         (lambda weights: weights * 0, "all zero"),
         (lambda weights: weights[1:], "exactly 256"),
         (lambda weights: weights[:0], "exactly 256"),
-        (lambda weights: weights.reshape(16, 16), "flat sequence"),
+        (lambda weights: weights.reshape(16, 16), "in one row"),
     ],
 )
 def test_bad_weights_are_named_with_their_offset(dtype, spoil, cause):
