@@ -67,12 +67,12 @@ def _redundancy(result: Simulation) -> Iterator[Section]:
     ends = [sizes[-1].law_bits, *(curve[sizes[-1].n].mean for curve in measured.values())]
     is_wide = max(ends) > 10 * min(ends) > 0
     yield Figure("Expected redundancy", "n", "bits", marks, log_x=True, log_y=is_wide)
-    columns = ["code", "growth as n doubles", "codeword over ideal", "encoded", "decoded"]
+    columns = ["code", "growth", "ending", "encoded", "decoded"]
     yield Table(columns, [_account(result, model) for model in measured])
-    if result.slopes:
-        yield Note(
-            f"The law grows by {result.dimension / 2:,g} as n doubles. Fits use the larger half of the sizes."
-        )
+    yield Note(
+        "Growth is the bits gained as n doubles, fitted to the larger half of the sizes; the law says "
+        f"{result.dimension / 2:,g}. The ending is what a codeword of whole bits adds to the ideal length."
+    )
 
 
 def _account(result: Simulation, model: str) -> list[str]:
@@ -162,13 +162,17 @@ def _tables(
     if last_row:
         first.append(last_row[0])
         columns = [[*column, _cell(last_row[1].get(column[0]))] for column in columns]
-    columns += [[name, *cells] for name, cells in (yardsticks or {}).items()]
+    beside = [[name, *cells] for name, cells in (yardsticks or {}).items()]
     while columns:
-        widths = itertools.accumulate(max(map(len, column)) + 2 for column in [first, *columns])
-        fitting = max(1, sum(width <= _WIDTH for width in widths) - 1)
-        headings, *rows = zip(first, *columns[:fitting], strict=True)
+        room = _WIDTH - sum(map(_width, [first, *beside]))
+        fitting = max(1, sum(width <= room for width in itertools.accumulate(map(_width, columns))))
+        headings, *rows = zip(first, *columns[:fitting], *beside, strict=True)
         yield Table(headings, rows, text_columns=(), strong_rows=[len(rows) - 1] if last_row else [])
         columns = columns[fitting:]
+
+
+def _width(column: list[str]) -> int:
+    return max(map(len, column)) + 2
 
 
 def _cell(figure: Mean | None) -> str:
