@@ -43,7 +43,9 @@ def _numbers(text: str) -> list[float]:
     show_default=True,
     help="Sample sizes: a range, or 100,200,400.",
 )
-@click.option("--replicates", metavar="N", default=100, show_default=True, help="Samples of each size.")
+@click.option(
+    "--replicates", metavar="N", type=int, help="Samples of each size. Default: 100, or 20 for piecewise."
+)
 @click.option(
     "--seed", metavar="N", default=0, show_default=True, help="The same seed gives the same figures."
 )

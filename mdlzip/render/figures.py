@@ -26,40 +26,31 @@ FORMATS = ("png", "svg", "pdf")
 
 
 @dataclass(frozen=True)
-class Line:
-    """Joined values, with a marker on each if they are few, and error bars of half-height `errors`."""
-
+class _Series:
     label: str
     x: ArrayLike
     y: ArrayLike
+
+
+@dataclass(frozen=True)
+class Line(_Series):
+    """Joined values, with a marker on each if they are few, and error bars of half-height `errors`."""
+
     errors: ArrayLike | None = None
     _: KW_ONLY
     steps: bool = False  # Each y holds until the next x.
 
 
-@dataclass(frozen=True)
-class Guide:
+class Guide(_Series):
     """A dark, broken line to compare others with: a law, a bound or a fit."""
 
-    label: str
-    x: ArrayLike
-    y: ArrayLike
 
-
-@dataclass(frozen=True)
-class Trace:
+class Trace(_Series):
     """Raw data, as a thin grey line behind everything else."""
 
-    label: str
-    x: ArrayLike
-    y: ArrayLike
 
-
-@dataclass(frozen=True)
-class Points:
-    label: str
-    x: ArrayLike
-    y: ArrayLike
+class Points(_Series):
+    """A few are drawn as rings, to pick out places on a line. Many are dots."""
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ def simulate(
     models: str | Sequence[str] = (),
     *,
     n: Sizes = "10..10000",
-    replicates: int = 100,
+    replicates: int | None = None,
     seed: int = 0,
     study: StudyName | None = None,
     eta: float | None = None,
@@ -45,8 +45,8 @@ def simulate(
 ) -> Simulation:
     """Draw samples of each size n from a source such as `bernoulli:p=0.3`, and encode them with each model.
 
-    The source chooses the models and the study unless they are given. `eta`, `points` and `luckiness` set
-    up the study of complexity. The result is the same for any `threads` or `executor`.
+    The source chooses the models, replicates and study unless they are given. `eta`, `points` and `luckiness`
+    set up the study of complexity. The result is the same for any `threads` or `executor`.
     """
     resources = Resources(threads, memlimit)
     settings: dict[str, Any] = {"eta": eta, "points": points, "luckiness": luckiness}

@@ -22,8 +22,8 @@ def two_part_row(source: Bernoulli, n: int) -> RiskRow:
 
 def measure_lasso(source: Regression, n: int, rng: np.random.Generator) -> Figures:
     design, responses = source.draw(rng, n)
-    # BLAS adds the whole numbers of the first exactly, but its rounding of the second could vary.
-    gram = design.T @ design / source.sigma**2
+    # No BLAS here: its rounding depends on its threads, which also crawl on a busy machine.
+    gram = _gram_of_signs(design) / source.sigma**2
     moments = np.einsum("ij,i->j", design, responses) / source.sigma**2
     truth, code = source.coefficients, theory.lasso_code(source.features, n, source.sigma**-2)
     noiseless = np.einsum("ij,j->i", gram, truth)
@@ -44,6 +44,14 @@ def measure_lasso(source: Regression, n: int, rng: np.random.Generator) -> Figur
     yield "redundancy", penalised(moments, estimate)
     yield "resolvability", penalised(noiseless, ideal)
     yield "rounded", excess(moments, steps.astype(float) * code.step) + code.nats(steps)
+
+
+def _gram_of_signs(design: Floats) -> Floats:
+    """X'X, by counting the places at which each two features differ."""
+    is_positive = np.pad(design > 0, ((0, -len(design) % 64), (0, 0)))
+    words = np.packbits(is_positive, axis=0).T.copy().view(np.uint64)
+    differences = [np.bitwise_count(words ^ feature).sum(axis=1) for feature in words]
+    return len(design) - 2 * np.array(differences, float)
 
 
 def lasso_row(n: int, figures: dict[str, Floats]) -> RiskRow:

@@ -27,6 +27,7 @@ class Source(Plugin):
 
     dimension: int
     """The d of the law (d/2) log n."""
+    usual_replicates = 100
 
     def __str__(self) -> str:
         settings = {key: str(value) for key, value in self.settings().items()}

@@ -128,6 +128,7 @@ class Piecewise(SymbolSource):
     """Independent symbols whose probabilities change at a few places."""
 
     name = "piecewise"
+    usual_replicates = 20  # Each takes a search for its cuts.
     symbols = symbols_option(2)
     p = Option("0.1+0.7+0.3", "for each piece, the probabilities of the symbols from 1 up")
     cuts = Option("", "where they change, as shares of the length; by default, evenly", implied=True)
@@ -154,7 +155,7 @@ class Piecewise(SymbolSource):
         return Minimax(min(bits, length * math.log2(self.size)), "bound" if pieces > 1 else "exact")
 
     def usual_codes(self) -> list[str]:
-        return ["kt", "ctw"]
+        return ["segments", "kt"]
 
     def _places(self, length: int) -> NDArray[np.intp]:
         return np.rint(self._shares * length).astype(np.intp)
