@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from mdlzip.coding.channel import Channel, ImpossibleSymbol
 from mdlzip.coding.coder import MAX_TOTAL
-from mdlzip.errors import ModelError
+from mdlzip.errors import DamagedError, ModelError
 from mdlzip.jit.primitives import Table
 from mdlzip.jit.tables import zeros
 from mdlzip.numeric.extent import Extent
@@ -45,6 +45,7 @@ class Samples:
     """`count` integers from `low` to `high`, both included, in `channels` sequences that take turns.
 
     Ask about the next one until it is known, and then `settle` it. `history` holds the first `drawn`.
+    A sample stands for about `zero + unit * sample` in the file, which is nearly always itself.
     """
 
     def __init__(self, channel: Channel, layout: Layout, extent: Extent) -> None:
@@ -55,6 +56,8 @@ class Samples:
             extent.high,
         )
         self.drawn = 0
+        self.zero, self.unit = float(extent.origin << extent.shift), float(1 << extent.shift)
+        self._divisor, self._remainder = 1, 0
         self._revealed = zeros(layout.count, "q")
         self.history = self._revealed.toreadonly()
         self._width, self._is_big_endian, self._shift = layout.width, layout.is_big_endian, extent.shift
@@ -65,6 +68,23 @@ class Samples:
             self._actual = extent.seen(stored).data.cast("B").cast("q")
             if extent.shift:
                 self._shifted_out = (stored & (1 << extent.shift) - 1).astype("uint16").data
+
+    def divide(self, divisor: int) -> None:
+        """Take each sample // divisor in its place, where all have one remainder.
+
+        Call it at most once, before any is drawn, and outside compiled code.
+        """
+        import numpy as np
+
+        if (self.high - self.low) % divisor:
+            raise DamagedError("the samples' range is not a multiple of their spacing")
+        self._divisor, self._remainder = divisor, self.low % divisor
+        self.low, self.high = self.low // divisor, self.high // divisor
+        self.zero, self.unit = self.zero + self.unit * self._remainder, self.unit * divisor
+        actual = np.asarray(self._actual)
+        if divisor > 1 and (actual % divisor != self._remainder).any():
+            raise ModelError("the samples have different remainders")
+        actual //= divisor
 
     def reaches(self, channel: Channel, threshold: int, probability: float) -> bool:
         """Whether the next sample is at least `threshold`, from the probability that it is."""
@@ -108,7 +128,7 @@ class Samples:
         actual = self._peek(channel)
         if not self.low <= value <= self.high or (value != actual and not channel._coder.decoding):
             raise ImpossibleSymbol("it gave probability zero to the symbol that came")
-        stored = value + self._origin << self._shift
+        stored = value * self._divisor + self._remainder + self._origin << self._shift
         if self._shift:
             shifted_out = 0 if channel._coder.decoding else self._shifted_out[self.drawn]
             stored += _one_of(channel, shifted_out, 1 << self._shift)

@@ -6,24 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from mdlzip.kit import SpecError
-from mdlzip.plugins.segments.codes import (
-    CHOICE_BITS,
-    NO_CUTS,
-    Code,
-    Floats,
-    Integers,
-    Mean,
-    Normal,
-    Symbols,
-    Uniform,
-)
+from mdlzip.plugins.segments.codes import NO_CUTS, Code, Floats, Integers, Mean, Normal, Symbols, Uniform
 from mdlzip.plugins.segments.exact import BestOfEachCount, penalised_cuts
 from mdlzip.plugins.segments.merging import Merged
 from mdlzip.plugins.segments.model import Request
 from mdlzip.plugins.segments.stream import MOST_LEVELS, cut_bits
 
 EXACT_UP_TO = 2500
-_MEASURED_SAMPLES = 1 << 21  # If all counts together have no more, each one's length is measured.
+_MEASURED_SAMPLES = EXACT_UP_TO**2  # Enough for every count of an exact search.
+_FEWEST_MEASURES = 8
 _MEASURES_AT_THE_MINIMUM = 12
 
 
@@ -39,35 +30,45 @@ class Survey(NamedTuple):
     length: float
 
 
-def choose(values: Integers, request: Request) -> tuple[Code | Uniform, Integers]:
-    uniform = Uniform(values)
-    if request.cost == "uniform":
-        return uniform, NO_CUTS
-    if request.penalty or request.segments:
-        fits = ((code, _as_asked(code, request)) for code in codes_for(values, request))
-        return min(fits, key=lambda fit: fit[0].length(fit[1])) if request.cost == "auto" else next(fits)
-    best = best_survey(values, request)
-    return (best.code, best.shortest) if best.length < CHOICE_BITS + uniform.fit_bits else (uniform, NO_CUTS)
+class Problem:
+    """Samples that are all some multiple apart are divided by it. Or a tie would pass for a quiet segment."""
 
+    def __init__(self, values: Integers, request: Request) -> None:
+        self.divisor = max(int(np.gcd.reduce(values - values[0])), 1)
+        self._values = values // self.divisor if self.divisor > 1 else values
+        self.request = request.in_units(1 / self.divisor)
+        self.uniform = Uniform(self._values)
+        self.is_trivial = request.cost == "uniform" or not self.uniform.fit_bits
 
-def codes_for(values: Integers, request: Request) -> Iterator[Code]:
-    if request.cost in ("auto", "mean"):
-        yield Mean(values, request)
-    if request.cost in ("auto", "normal"):
-        yield Normal(values, request)
-    if request.cost in ("auto", "symbols"):
-        levels = np.unique(values)
-        if len(levels) <= MOST_LEVELS:
-            yield Symbols(values, request, levels)
-        elif request.cost == "symbols":
-            raise SpecError(f"cost=symbols takes up to {MOST_LEVELS} distinct values, not {len(levels):,}")
+    def choose(self) -> tuple[Code | Uniform, Integers]:
+        if self.is_trivial:
+            return self.uniform, NO_CUTS
+        if self.request.penalty or self.request.segments:
+            fits = [(code, _as_asked(code, self.request)) for code in self.codes()]
+            return min(fits, key=lambda fit: fit[0].length(fit[1])) if len(fits) > 1 else fits[0]
+        best = self.survey()
+        return (best.code, best.shortest) if best.length < self.uniform.length else (self.uniform, NO_CUTS)
 
+    def survey(self) -> Survey:
+        """Of the cost that gives the shortest stream."""
+        return min(
+            (_survey(code, self.uniform.length) for code in self.codes()), key=lambda each: each.length
+        )
 
-def best_survey(values: Integers, request: Request) -> Survey:
-    uniform_bits = Uniform(values).fit_bits
-    return min(
-        (_survey(code, uniform_bits) for code in codes_for(values, request)), key=lambda each: each.length
-    )
+    def codes(self) -> Iterator[Code]:
+        values, request = self._values, self.request
+        if request.cost in ("auto", "mean"):
+            yield Mean(values, request)
+        if request.cost in ("auto", "normal"):
+            yield Normal(values, request)
+        if request.cost in ("auto", "symbols"):
+            levels = np.unique(values)
+            if len(levels) <= MOST_LEVELS:
+                yield Symbols(values, request, levels)
+            elif request.cost == "symbols":
+                raise SpecError(
+                    f"cost=symbols takes up to {MOST_LEVELS} distinct values, not {len(levels):,}"
+                )
 
 
 def with_penalty(code: Code, penalty: float) -> tuple[Integers, bool]:
@@ -137,12 +138,8 @@ def _with_cut_bits(code: Code, fewest: int, bits: Floats) -> Floats:
 def _lengths(code: Code, cuts: Callable[[int], Integers], estimates: Floats) -> Floats:
     """Some are measured, and the least is among them. Between those, the error is interpolated."""
     most = len(estimates)
-    is_small = code.size <= EXACT_UP_TO or code.size * most <= _MEASURED_SAMPLES
-    some = (
-        range(most)
-        if is_small
-        else {most - 1, *(4**power - 1 for power in range((most.bit_length() + 1) // 2))}
-    )
+    affordable = max(_MEASURED_SAMPLES // code.size, _FEWEST_MEASURES)
+    some = set(range(most) if most <= affordable else np.geomspace(1, most, affordable).astype(int) - 1)
     measured = {index: code.length(cuts(index + 1)) for index in some}
     for _ in range(_MEASURES_AT_THE_MINIMUM):
         known = sorted(measured)

@@ -26,7 +26,7 @@ Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 NO_CUTS = np.zeros(0, np.int64)
-CHOICE_BITS = math.log2(len(COSTS))
+_CHOICE_BITS = math.log2(len(COSTS))
 _MOST_SEGMENTS = 1 << 18
 _MOST_COUNTS = 1 << 23  # Of all symbols in all the segments that a search starts from.
 
@@ -36,13 +36,14 @@ class Uniform:
 
     def __init__(self, values: Integers) -> None:
         self.fit_bits = len(values) * math.log2(int(values.max()) - int(values.min()) + 1)
+        self.length = _CHOICE_BITS + self.fit_bits
 
     def parameters(self, cuts: Integers) -> list[int]:
         return [COSTS.index(self.name)]
 
 
 class Code:
-    """Lengths here are of all that `Segments` adds to its base's."""
+    """A length is of the stream from the cost's name on."""
 
     name: str
     per_penalty = 0.5 / math.log(2)
@@ -64,7 +65,7 @@ class Code:
         return [COSTS.index(self.name), *stream.cut_parameters(cuts.tolist(), self.size), *own]
 
     def length(self, cuts: Integers) -> float:
-        return CHOICE_BITS + stream.cut_bits(len(cuts), self.size) + self._own_length(self.edges(cuts).data)
+        return _CHOICE_BITS + stream.cut_bits(len(cuts), self.size) + self._own_length(self.edges(cuts).data)
 
     def cost(self, cuts: Integers) -> float:
         return total(self.fit_tally, self.edges(cuts).data, False)

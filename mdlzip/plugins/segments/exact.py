@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from mdlzip.kit import Table, compiled_unchecked, window
+from mdlzip.kit import Table, compiled_unchecked, pick, window
 from mdlzip.plugins.segments.tallies import Tally
 
 _STEPS_AT_FIRST = 2 * 10**8  # Enough for any 20,000 samples.
@@ -18,14 +18,14 @@ class BestOfEachCount:
     def __init__(self, tally: Tally, min_size: int, most: int) -> None:
         costs = np.full((tally.size + 1, most + 1), np.inf)
         costs[0, 0] = 0.0
-        self._starts = np.zeros(costs.shape, np.int64)
+        self._starts = np.zeros(costs.shape, np.int32)
         _fill(tally, min_size, most + 1, costs.ravel().data, self._starts.ravel().data)
         self.costs = costs[-1, 1:].copy()
 
     def cuts(self, count: int) -> NDArray[np.int64]:
         edges = [len(self._starts) - 1]
         for segments in range(count, 1, -1):
-            edges.append(self._starts[edges[-1], segments])
+            edges.append(int(self._starts[edges[-1], segments]))
         return np.array(edges[:0:-1], np.int64)
 
 
@@ -47,8 +47,9 @@ def _fill(tally: Tally, min_size: int, width: int, costs: Table, starts: Table) 
 
 def _improve(best: Table, best_starts: Table, before: Table, start: int, cost: float) -> None:
     for count in range(len(before)):
-        if before[count] + cost < best[count]:
-            best[count], best_starts[count] = before[count] + cost, start
+        offer, old = before[count] + cost, best[count]
+        best[count] = pick(offer < old, offer, old)  # Without a branch, the loop runs on vectors.
+        best_starts[count] = pick(offer < old, start, best_starts[count])
 
 
 def penalised_cuts(tally: Tally, min_size: int, penalty: float) -> NDArray[np.int64] | None:

@@ -6,26 +6,28 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mdlzip.kit import Finding, Table
+from mdlzip.kit import Finding, Samples, Table
 from mdlzip.plugins.segments.stream import cut_bits
 
 
 def means_and_deviations(values: NDArray[Any], edges: NDArray[np.int64]) -> NDArray[np.float64]:
     starts, lengths = edges[:-1], np.diff(edges)
     distances = values.astype(np.float64)
-    means = np.add.reduceat(distances, starts) / lengths
-    distances -= np.repeat(means, lengths)
-    return np.array([means, np.sqrt(np.add.reduceat(distances * distances, starts) / lengths)])
+    firsts = distances[starts]
+    distances -= np.repeat(firsts, lengths)  # Or the sums of large numbers would lose their last digits.
+    rests = np.add.reduceat(distances, starts) / lengths
+    distances -= np.repeat(rests, lengths)
+    return np.array([firsts + rests, np.sqrt(np.add.reduceat(distances * distances, starts) / lengths)])
 
 
-def describe(cost: str, edges: Table, history: Table) -> Iterator[Finding]:
+def describe(cost: str, edges: Table, samples: Samples) -> Iterator[Finding]:
     count, places = len(edges) - 1, np.array(edges)
-    bits = 0.0 if cost == "uniform" else cut_bits(count - 1, len(history))
+    bits = 0.0 if cost == "uniform" else cut_bits(count - 1, samples.count)
     yield Finding("The change points", ("cost", "segments", "cuts_bits"), [(cost, count, bits)])
-    means, deviations = means_and_deviations(np.asarray(history), places).tolist()
+    means, deviations = means_and_deviations(np.asarray(samples.history), places) * samples.unit
     yield Finding(
         "The segments",
         ("start", "length", "mean", "deviation"),
-        list(zip(edges[:-1], np.diff(places).tolist(), means, deviations, strict=True)),
+        list(zip(edges[:-1], np.diff(places), samples.zero + means, deviations, strict=True)),
         "Starts and lengths count samples, and not bytes.",
     )

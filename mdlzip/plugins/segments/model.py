@@ -30,6 +30,11 @@ class Request(NamedTuple):
         if self.cost == "auto" and self.penalty:
             raise SpecError("segments: a penalty needs a cost: mean, normal or symbols")
 
+    def in_units(self, unit: float) -> Request:
+        """The same, for samples of which `unit` make 1."""
+        penalty = self.penalty * (unit * unit if self.cost == "mean" else 1)
+        return self._replace(floor=self.floor * unit * unit, penalty=penalty)
+
     def spec(self, **more: str) -> str:
         settings = {"count" if key == "segments" else key: value for key, value in self._asdict().items()}
         return "segments:" + ",".join(f"{key}={value}" for key, value in (more | settings).items() if value)
@@ -61,17 +66,18 @@ class Segments(_SearchOptions, NumericModel):
         return super().fit(block)
 
     def fit_numbers(self, values: NDArray[np.int64], channels: int) -> Sequence[int]:
-        from mdlzip.plugins.segments.choosing import choose
+        from mdlzip.plugins.segments.choosing import Problem
 
-        code, cuts = choose(values, self._request)
-        return code.parameters(cuts)
+        problem = Problem(values, self._request)
+        code, cuts = problem.choose()
+        return [problem.divisor - 1, *code.parameters(cuts)]
 
     def run_numbers(self, channel: Channel, samples: Samples) -> Iterable[Finding]:
         from mdlzip.plugins.segments.findings import describe
         from mdlzip.plugins.segments.stream import receive
 
         cost, edges = receive(channel, samples)
-        return describe(cost, edges, samples.history)
+        return describe(cost, edges, samples)
 
     def memory(self, size: int) -> int:
         return super().memory(size) + _search_memory(size)
@@ -106,4 +112,4 @@ class SegmentFamily(_SearchOptions, Family):
 
 def _search_memory(size: int) -> int:
     """Tables as long as the block, and then those of the exact search, or of the segments to be merged."""
-    return 56 * size + min(size * (1 << 16) + (1 << 20), 192 << 20)
+    return 64 * size + min(size * (1 << 16) + (1 << 20), 192 << 20)

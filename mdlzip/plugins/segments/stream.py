@@ -31,6 +31,7 @@ _ODDS_OF_CUTS = 1 / 63  # Six bits that a chance pattern in noise must also pay 
 
 def receive(channel: Channel, samples: Samples) -> tuple[str, Table]:
     """Draw every sample. Returns the cost's name, and where each segment starts and the last one ends."""
+    samples.divide(receive_integer(channel) + 1)
     cost = COSTS[channel.parameter(len(COSTS))]
     if cost == "uniform":
         _draw_uniformly(channel, samples)
