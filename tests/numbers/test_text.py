@@ -200,6 +200,8 @@ def test_a_wrong_option_is_named(options):
 def test_plain_numbers_are_told_from_other_files():
     plain = [
         npy([1.5]),
+        CLEAN.encode(),
+        b"x,\n1,\n2,\n",
         wav([(1,)]),
         b"x\n1.5\n-2\n3\n",
         b"# note\r\n1,5\r\n2,5\r\n",
@@ -208,7 +210,7 @@ def test_plain_numbers_are_told_from_other_files():
     other = [
         b"",
         b"7",
-        CLEAN.encode(),
+        b"GET /index 200 ok\n" * 9,
         b"Call me Ishmael.\n" * 9,
         (b"0110" * 20 + b"\n") * 9,
         bytes(range(256)),

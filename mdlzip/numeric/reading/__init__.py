@@ -101,5 +101,5 @@ def reading_memory(data: bytes) -> int:
 
 
 def is_numbers(data: bytes) -> bool:
-    """Whether a file starts as a .npy or WAV file does, or as text with one number on each line."""
-    return arrays.has_magic(data) or dialect.is_one_column(text.lines_of(data[:_GLANCE]))
+    """Whether a file starts as a .npy or WAV file does, or as text with a column of numbers."""
+    return arrays.has_magic(data) or dialect.is_table(text.lines_of(data[:_GLANCE]))

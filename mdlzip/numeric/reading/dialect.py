@@ -53,11 +53,17 @@ def sample_of(lines: list[str], delimiter: str, first: int = 1) -> list[Row]:
     return list(islice(filled, SAMPLE_ROWS))
 
 
-def is_one_column(lines: list[str]) -> bool:
-    cells = [cell for line in lines if (cell := line.strip().strip('"')) and not cell.startswith("#")]
-    # A long run of digits is a sequence of symbols.
-    numbers = sum(is_number(cell) and not re.match("[0-9]{17}", cell) for cell in cells)
-    return numbers > max(1, len(cells) // 2)
+def is_table(lines: list[str]) -> bool:
+    """Whether most lines have as many cells, with a number in the same places."""
+    lines = [line for line in lines if not line.startswith("#")]
+    for delimiter in DELIMITERS.values():
+        rows = [row for _, row in sample_of(lines, delimiter)]
+        # A long run of digits is a sequence of symbols, and words with a number among them are a log.
+        shapes = [tuple(is_number(cell) and not re.match("[0-9]{17}", cell) for cell in row) for row in rows]
+        counts = Counter(filter(all if delimiter == _SPACE else any, shapes))
+        if max(counts.values(), default=0) > max(1, len(rows) // 2):
+            return True
+    return False
 
 
 def delimiter_of(lines: list[str], request: Request, notes: list[str]) -> str:
