@@ -64,8 +64,9 @@ class Table:
         whole = [(line, row) for line, row in self.sample if self.holds(row)]
         above = self._rows_down_to_header([row for _, row in whole], request)
         if not above:
-            self._check_first_row(whole)
-            return None, self._start_without_header(whole[0][0])
+            data = [(line, row) for line, row in whole if self.resembles(row)]
+            self._check_first_row(data)
+            return None, self._start_without_header(data[0][0])
         line, names = whole[above - 1]
         following = [(later, row) for later, row in self.sample if later > line]
         if following and self._gives_units(following[0][1]):
@@ -85,6 +86,10 @@ class Table:
                 return index + 1
         if not data:
             return int(len(rows) > 1 and self._is_numbered_header(rows[0], request))
+        # A row that names no column of numbers is a title, or data with a gap.
+        data = next((n for n in range(data, 0, -1) if self.strangers(rows[n - 1])), 0)
+        if not data:
+            return 0
         last = rows[data - 1]
         is_bracketed = data > 1 and all(map(_BRACKETED.fullmatch, last))
         return data - (is_bracketed or self._is_spoilt(last, is_first=data == 1))
@@ -126,9 +131,10 @@ class Table:
     def _start_without_header(self, start: int) -> int:
         above = [(line, row) for line, row in self.sample if line < start]
         # Names that do not match the cells are a sign that the cells were cut in the wrong places.
-        if above and above[-1][0] == start - 1 and len(above[-1][1]) > 1 and self.delimiter != " ":
+        names = above[-1][1] if above and above[-1][0] == start - 1 and self.delimiter != " " else []
+        if len(names) > 1 and not self.holds(names):
             raise NumbersError(
-                f"line {start - 1} has {len(above[-1][1])} cells, but the rows below it have "
+                f"line {start - 1} has {len(names)} cells, but the rows below it have "
                 f"{counted(self.width, 'cell')}; correct it, or give --header {start - 1} to start below it"
             )
         for line, row in reversed(above):  # Rows of data that are cut short will be refused.
