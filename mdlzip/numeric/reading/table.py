@@ -64,7 +64,7 @@ class Table:
         whole = [(line, row) for line, row in self.sample if self.holds(row)]
         above = self._rows_down_to_header([row for _, row in whole], request)
         if not above:
-            data = [(line, row) for line, row in whole if self.resembles(row)]
+            data = [(n, row) for n, row in whole if self.resembles(row) or self._is_spoilt(row, True)]
             self._check_first_row(data)
             return None, self._start_without_header(data[0][0])
         line, names = whole[above - 1]
