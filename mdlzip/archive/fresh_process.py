@@ -20,18 +20,26 @@ _FAILED = 3
 """The exit status when the output is a cause and not a block. Standard error is the plugin's to litter."""
 
 
+def command(module: str) -> list[str]:
+    return [sys.executable, "-P", "-m", module]
+
+
+def environment() -> dict[str, str]:
+    """It finds the modules that this process does, and hashes text differently."""
+    hash_seed = str(1 + secrets.randbelow(2**31))
+    return os.environ | {"PYTHONHASHSEED": hash_seed, "PYTHONPATH": os.pathsep.join(sys.path)}
+
+
+def first_difference(one: bytes, other: bytes) -> int:
+    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))
+
+
 def confirm(method: blocks.Coding, packed: blocks.Packed, block: bytes, offset: int) -> None:
     """Raise ModelError unless the payload decodes to the block."""
     arguments = map(str, [packed.spec, packed.size, packed.filtered_size, offset, *discovery.plugin_files()])
-    environment = {
-        "PYTHONHASHSEED": str(1 + secrets.randbelow(2**31)),
-        "PYTHONPATH": os.pathsep.join(sys.path),
-    }
     child = subprocess.run(
-        [sys.executable, "-P", "-m", __name__, *arguments],
-        input=packed.payload,
-        capture_output=True,
-        env=os.environ | environment,
+        [*command(__name__), *arguments], input=packed.payload, capture_output=True, env=environment()
     )
     if child.returncode == _FAILED and child.stdout:
         cause = child.stdout.decode(errors="replace")
@@ -39,9 +47,7 @@ def confirm(method: blocks.Coding, packed: blocks.Packed, block: bytes, offset: 
         last_words = child.stderr.decode(errors="replace").splitlines()[-1:]
         cause = ": ".join([f"exit status {child.returncode}", *last_words])
     elif child.stdout != block:
-        differing = (at for at, (a, b) in enumerate(zip(block, child.stdout, strict=False)) if a != b)
-        first = next(differing, min(len(block), len(child.stdout)))
-        cause = f"the first wrong byte is at offset {offset + first}"
+        cause = f"the first wrong byte is at offset {offset + first_difference(block, child.stdout)}"
     else:
         return
     raise ModelError(f"model {method.label} does not decode what it encoded, in a fresh process: {cause}")

@@ -1,0 +1,1 @@
+"""The conformance check for any model. `checker.py` is the place to start."""
