@@ -63,7 +63,9 @@ def built_in() -> list[Entry]:
 def outside() -> list[Entry]:
     """Everything that is not built in. Packages are imported on the first call, so built-ins never wait."""
     with _loading:
-        return _installed() + [entry for entries in _files.values() for entry in entries]
+        # A file that is given may be the very one that an editable package holds.
+        installed = [entry for entry in _installed() if _source_file(entry.plugin) not in _files]
+        return installed + [entry for entries in _files.values() for entry in entries]
 
 
 def plugin_files() -> list[Path]:
@@ -172,9 +174,13 @@ def _validated(plugin: object, base: type[Plugin]) -> type[Plugin]:
     return plugin
 
 
+def _source_file(plugin: type[Plugin]) -> Path:
+    return Path(getattr(sys.modules.get(plugin.__module__), "__file__", None) or "").resolve()
+
+
 def _source_hash(plugin: type[Plugin]) -> str:
     try:
-        source = Path(getattr(sys.modules.get(plugin.__module__), "__file__", None) or "").read_bytes()
+        source = _source_file(plugin).read_bytes()
     except OSError:  # It may be in a zip file, or have no file. The hash only explains failures.
         source = b""
     return hashlib.sha256(source).hexdigest()[:8]
