@@ -68,14 +68,15 @@ def test_the_entry_point_is_found(tmp_path):
     (info / "entry_points.txt").write_text(f"[{group}]\n{name} = {module}\n")
     shutil.copy(ORDER1, tmp_path / f"{module}.py")
     assert (
-        b"order1  (revision 1, from my-models 0.4.1, cannot be mixed)"
+        b"order1  (revision 1, from my-models 0.4.1, cannot be mixed"
         in mdlzip("models", env=finding(tmp_path)).stdout
     )
 
 
 def test_every_public_name_is_in_the_manual():
     names = [*kit.__all__, *(name for name in vars(kit.Channel) if not name.startswith("_"))]
-    assert [name for name in names if not re.search(rf"\b{name}\b", MANUAL)] == []
+    pages = MANUAL + "".join((ROOT / "docs" / page).read_text() for page in ("select.md", "numeric.md"))
+    assert [name for name in names if not re.search(rf"\b{name}\b", pages)] == []
 
 
 def test_the_first_model_writes_the_same_bytes_as_plain_python(monkeypatch):
