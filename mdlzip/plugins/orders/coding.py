@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from mdlzip.kit import TREE_SIZE, Channel, Table, compiled_unchecked, table_of, tree_build, zeros
-from mdlzip.plugins.markov.contexts import Contexts
+from mdlzip.plugins.markov.contexts import Contexts, KeyNumbers
 from mdlzip.plugins.markov.estimators import DirichletEstimator
 from mdlzip.plugins.markov.sequential import ContextCounts
 from mdlzip.plugins.orders.letters import Letters
@@ -15,6 +15,10 @@ ALPHAS = tuple((1 << step) / 512 for step in range(12))
 class StartedContexts(Contexts, Protocol):
     def is_known(self) -> bool:
         """False while the context would reach back before the block."""
+
+
+def memory(contexts: int, size: int) -> int:
+    return KeyNumbers.memory(contexts) + ContextCounts.memory(contexts, size) + (32 << 10)
 
 
 def receive_is_uniform(channel: Channel, letters: Letters) -> bool:

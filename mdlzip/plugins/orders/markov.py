@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from mdlzip.kit import Channel, DamagedError, Family, Finding, Model, Search
-from mdlzip.plugins.markov.contexts import ContextNumbers, KeyNumbers
-from mdlzip.plugins.markov.sequential import ContextCounts
+from mdlzip.plugins.markov.contexts import ContextNumbers
 from mdlzip.plugins.orders import coding
 from mdlzip.plugins.orders.letters import Letters
 from mdlzip.plugins.orders.options import BEST, MAX_DEPTH, UNIFORM, WordOrNumber, depth_option, order_for
@@ -39,9 +38,9 @@ class Markov(Model):
 
     def memory(self, size: int) -> int:
         if self.order == UNIFORM:
-            return 0
+            return coding.memory(0, 0)
         contexts = min(256 ** int(self.order), size + 1) if self.order.isdigit() else size + 1
-        return max(KeyNumbers.memory(contexts) + ContextCounts.memory(contexts, size), _SEARCH_BYTES * size)
+        return max(coding.memory(contexts, size), _SEARCH_BYTES * size)
 
     def natural_class(self) -> str:
         order = min(int(self.order), 8) if self.order.isdigit() else 0

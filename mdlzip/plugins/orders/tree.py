@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from mdlzip.kit import Channel, Family, Finding, Model, Search, Table, zeros
-from mdlzip.plugins.markov.contexts import KeyNumbers
-from mdlzip.plugins.markov.sequential import ContextCounts
 from mdlzip.plugins.orders import coding
 from mdlzip.plugins.orders.letters import Letters
 from mdlzip.plugins.orders.options import BEST, UNIFORM, WordOrNumber, depth_for, depth_option, split_bits
@@ -43,7 +41,7 @@ class ContextTree(Model):
     def memory(self, size: int) -> int:
         splits = max(most_splits(each.size, depth_for(self.depth, each), size) for each in _widest_letters())
         contexts = most_contexts(256, splits, size)
-        decoding = size + 8 * splits + KeyNumbers.memory(contexts) + ContextCounts.memory(contexts, size)
+        decoding = size + 8 * splits + coding.memory(contexts, size)
         return max(decoding, _search_memory(self.depth, size))
 
     def block_size(self) -> int:
