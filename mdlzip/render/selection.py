@@ -113,7 +113,7 @@ def _candidates(selection: Selection) -> Iterator[Section]:
 
 
 def _structure(selection: Selection) -> Iterator[Section]:
-    points, sufficient, grid = vars(selection.structure).values()
+    points, sufficient = selection.structure.points, selection.structure.sufficient
     shown = _thinned(points, [point == sufficient for point in points])
     rows = [
         [
@@ -131,7 +131,7 @@ def _structure(selection: Selection) -> Iterator[Section]:
         f"The data hold {sufficient.model_bits:,.1f} bits of learnable information, "
         f"and {sufficient.noise_bits:,.1f} bits of noise."
     )
-    if grid:
+    if grid := selection.structure.grid:
         yield Note(
             f"The optimally distinguishable grid for {counted(grid.parameters, 'parameter')} has "
             f"{'roughly' if grid.is_rough else 'about'} 2^{grid.models_log2:,.1f} models, {grid.spacing:.3g} "

@@ -158,6 +158,8 @@ def test_mdl_goes_by_real_lengths_when_a_search_reckons_wrongly(plugin):
         ("fit + 9", "math.nan", "mdl_bits of coin:biased=1 cannot be nan"),
         ("biased=1", "bent=1", "no option 'bent'"),
         ('"some"', "{1}", "plain data"),
+        ('"bias"', '"cuts"', "list of numbers"),
+        ('"bias": "some"', '"edges": [2, 1]', "must rise"),
         ('"bias"', '"bits"', "cannot be called 'bits'"),
         ("ones = 8 * len(data)", "ones = 1 / 0", "family coins failed: ZeroDivisionError"),
         ("def search_bytes", "def search", "neither search_bytes"),

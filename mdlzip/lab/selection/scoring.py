@@ -44,11 +44,9 @@ def _scores(candidate: Candidate, size: int, variance: float | None) -> dict[str
     contrast, dimension = candidate.fit_bits * _NATS_PER_BIT, candidate.dimension
     weight = _rivals(candidate) + 2 * math.log1p(dimension)  # So that exp(-weight) has a finite sum.
     scores = {"aic": criteria.aic(contrast, dimension), "bic": criteria.bic(contrast, dimension, size)}
-    if variance is None:
-        scores["birge_massart"] = criteria.birge_massart(contrast, dimension, weight)
-    elif candidate.rss is not None:  # Over twice the variance, a sum of squares is in nats too.
+    scores["birge_massart"] = criteria.birge_massart(contrast, dimension, weight)
+    if variance and candidate.rss is not None:  # Over twice the variance, a sum of squares is in nats too.
         scores["cp"] = criteria.mallows_cp(candidate.rss, dimension, variance) / (2 * variance)
-        scores["birge_massart"] = criteria.birge_massart(candidate.rss / (2 * variance), dimension, weight)
     return scores
 
 

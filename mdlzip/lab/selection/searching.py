@@ -54,7 +54,14 @@ def _checked(candidate: Candidate) -> Candidate:
 def _plain(details: Mapping[str, Any]) -> dict[str, Any]:
     if taken := [key for key in _RESERVED if key in details]:
         raise ModelError(f"a detail cannot be called {taken[0]!r}")
-    return json.loads(json.dumps(dict(details), allow_nan=False, default=_listed))
+    plain = json.loads(json.dumps(dict(details), allow_nan=False, default=_listed))
+    for key in ("cuts", "means", "edges"):  # These are plotted.
+        numbers = plain.get(key, [])
+        if not (isinstance(numbers, list) and {type(number) for number in numbers} <= {int, float}):
+            raise ModelError(f"{key} must be a list of numbers")
+        if key != "means" and numbers != sorted(numbers):
+            raise ModelError(f"{key} must rise")
+    return plain
 
 
 def _listed(value: Any) -> Any:
