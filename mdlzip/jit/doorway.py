@@ -5,7 +5,6 @@ arguments or from the kernel, it leaves to a Python function.
 """
 
 import ctypes
-import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -43,10 +42,9 @@ def doorway(route: Route, otherwise: Callable[..., int]) -> Callable[..., int]:
     """A function that puts its array's address and length at `route.table`, and runs `route.kernel`."""
     create = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)
     held = ctypes.addressof(route), otherwise, route
-    return create(("PyCFunction_NewEx", ctypes.pythonapi))(ctypes.byref(_loaded()[0]), held, None)
+    return create(("PyCFunction_NewEx", ctypes.pythonapi))(ctypes.byref(_DEFINITION), held, None)
 
 
-@functools.cache
 def _loaded() -> tuple[_MethodDefinition, Any]:
     """With the engine that owns the code."""
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(str(_Function().module)), host().machine())
@@ -105,3 +103,7 @@ class _Function:
 
     def _python(self, name: str, *words: Any) -> Any:
         return self._call(_WORD(ctypes.cast(ctypes.pythonapi[name], ctypes.c_void_p).value), _WORD, *words)
+
+
+# On import, which happens once. Two threads could each fill a cache, and one's code would then be freed.
+_DEFINITION, _ENGINE = _loaded()

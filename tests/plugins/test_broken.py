@@ -63,6 +63,12 @@ def test_the_fresh_process_does_not_outlive_the_command(tmp_path):
             time.sleep(0.02)
 
 
+def test_a_sound_plain_model_can_start_on_several_threads_at_once(tmp_path):
+    arguments = "--plugin", write_plugin(tmp_path / "mine.py", counting()), "-T2"
+    archive = mdlzip(*arguments, "-m", "mine", "--block-size=64KiB", input=500 * TEXT).stdout
+    assert mdlzip(*arguments, "-d", input=archive).stdout == 500 * TEXT
+
+
 def test_rm_with_an_outside_model_needs_force(tmp_path):
     plugin, text = write_plugin(tmp_path / "mine.py", counting()), tmp_path / "text"
     text.write_bytes(TEXT)
