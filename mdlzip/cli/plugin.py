@@ -23,7 +23,7 @@ def plugin() -> None:
     """Start a plugin, or check one."""
 
 
-@plugin.command(epilog=_CHECK_EXAMPLES)
+@plugin.command(epilog=_CHECK_EXAMPLES, short_help="Test a model, and exit with 1 if it fails.")
 @click.argument("spec")
 @click.argument("samples", nargs=-1, metavar="[FILE]...")
 # Not the usual option, which would load the file here, where it could take the checker down.
@@ -47,6 +47,8 @@ def check(
     """Test the model SPEC, as -m takes it, on awkward inputs and on each FILE. Exits 1 if it fails."""
     from mdlzip.render.check import as_json, as_table
 
+    if spec.endswith(".py") and os.path.isfile(spec):
+        raise click.UsageError(f"give the file as --plugin {spec}, and then the name of its model")
     output = console.text_output()
     verdict = check_model(spec, samples, plugins=plugins, effort=effort, timeout=timeout)
     if wants_json:
@@ -58,7 +60,7 @@ def check(
     return int(not verdict.passed)
 
 
-@plugin.command()
+@plugin.command(short_help="Write an installable package with a working model.")
 @click.argument("folder", metavar="NAME", type=click.Path(path_type=Path))
 @options.plugin
 def new(folder: Path) -> None:

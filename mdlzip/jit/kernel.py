@@ -15,6 +15,7 @@ from pathlib import Path
 from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, cast
 
+from mdlzip.errors import ModelError
 from mdlzip.jit import cache, reach
 from mdlzip.jit.frame import Frame, Layout
 
@@ -36,6 +37,8 @@ class Kernel(Generic[P, R]):
     """A function that runs as machine code, with every function and method that it calls."""
 
     def __init__(self, function: Callable[P, R], check_bounds: bool) -> None:
+        if isinstance(function, type):
+            raise ModelError("@compiled goes on a function or a method; a SequentialModel sets native = True")
         functools.update_wrapper(self, function)
         self.py_func = cast(FunctionType, function)
         self._check_bounds = check_bounds
@@ -84,6 +87,11 @@ class Kernel(Generic[P, R]):
             code = compile_kernel(self.py_func, layout, check_bounds, host(), strict)
             cache.write(key, code)
         return code
+
+
+def is_loading() -> bool:
+    """Whether any thread is compiling a kernel, or reading one from the cache."""
+    return _loading.locked()
 
 
 def compiled(function: Callable[P, R]) -> Kernel[P, R]:

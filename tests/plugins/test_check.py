@@ -11,7 +11,7 @@ from mdlzip.kit import Model, Option
 from mdlzip.lab.check.checker import CHECKS, check
 from mdlzip.testing import CheckFailed, check_model
 from tests.command import mdlzip
-from tests.plugins.authoring import TEXT, counting, write_plugin
+from tests.plugins.authoring import TEXT, counting, install, write_plugin
 
 QUICK = 0.05
 STASH = "stash = []\ndef fit(self, block): self.stash[:] = [block]; return ()"
@@ -103,6 +103,11 @@ def test_a_hang_is_stopped_and_placed(verdict):
 @pytest.mark.parametrize("source", ["os._exit(0)", "import no_such_module"])
 def test_a_plugin_that_does_not_load_fails(verdict, source):
     assert only_failure(verdict(source, counting()), "round_trips").input is None
+
+
+def test_a_package_that_does_not_load_is_named(tmp_path):
+    env = install(tmp_path, "ada", "1 / 0", counting())
+    assert b"ada is skipped: ZeroDivisionError" in mdlzip("plugin", "check", "mine", env=env, status=2).stderr
 
 
 def test_an_overflow_makes_plain_python_differ(verdict):

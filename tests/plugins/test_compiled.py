@@ -2,6 +2,7 @@
 
 import runpy
 from concurrent.futures import ThreadPoolExecutor
+from textwrap import dedent
 
 import numpy as np
 import psutil
@@ -154,6 +155,30 @@ def test_a_wrong_argument_to_the_channel_points_at_the_call(load):
                 channel.byte(0.5)
     """)
     with pytest.raises(ModelError, match=r"model mine .* cannot compile run: .* \(mine.py, line 7\)"):
+        compress(TEXT, "mine")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("return self.table", "self.table", r"is a return missing\? \(mine.py, line 5\)"),
+        ("update", "updaet", r"Unknown attribute 'update' .* \(mine.py, line 5\)"),
+        ("+= 1", "+= one", r"'one' is not defined \(mine.py, line 6\)"),
+        ("class Counts", "@compiled\nclass Counts", "sets native = True"),
+    ],
+)
+def test_a_fault_in_a_predictor_points_at_the_predictor(load, old, new, message):
+    source = dedent("""\
+        class Counts:
+            def __init__(self): self.table = table_of([1] * 256, "q")
+            def predict(self): return self.table
+            def update(self, byte): self.table[byte] += 1
+        class Mine(SequentialModel):
+            name, native = "mine", True
+            def predictor(self, size): return Counts()
+    """)
+    with pytest.raises(ModelError, match=message):  # noqa: PT012 - it may fail at either step
+        load(source.replace(old, new))
         compress(TEXT, "mine")
 
 

@@ -182,9 +182,9 @@ def test_models_lists_options_and_origins(tmp_path):
 
     listing = mdlzip("models", "--plugin", file, env=env).stdout.decode()
 
-    assert "mine  (revision 1, from ada 0.4.1, cannot be mixed)" in listing
+    assert "mine  (revision 1, from ada 0.4.1, cannot be mixed" in listing
     assert "prior=0.5: an [unseen] weight; a number from 0.1 to 2.0" in listing
     assert "idle  (revision 1, from file.py)\n      Does nothing." in listing
-    assert "two-part  (revision 1, built in, sends parameters: cannot be mixed)" in listing
-    assert "kt  (revision 1, built in, stepwise: can be mixed)" in listing
+    assert "two-part  (revision 1, built in, sends parameters: cannot be mixed" in listing
+    assert "kt  (revision 1, built in, stepwise: can be mixed" in listing
     assert "kt  (revision 1, from" not in listing

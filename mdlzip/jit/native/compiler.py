@@ -15,6 +15,7 @@ from numba.extending import intrinsic, register_jitable
 from numba.np import arrayobj
 
 from mdlzip.errors import ModelError
+from mdlzip.jit import reach
 from mdlzip.jit.authors import is_the_authors, place
 from mdlzip.jit.frame import Layout
 from mdlzip.jit.machine import ENTRY, RELEASE, Target
@@ -23,6 +24,7 @@ from mdlzip.jit.native.program import Program
 from mdlzip.jit.native.records import RecordType
 
 _RESULT_CODES = {types.none: b"n", types.boolean: b"b", types.int64: b"i", types.float64: b"f"}
+_ONE_NUMBER = "it must return one number or nothing; to compile a predictor, set native = True on its model"
 _RUNTIME_PREFIXES = ("numba_", "_numba_", "NRT_", "Py", "_Py")
 
 _PLACE = re.compile(r'File "(.+)", line (\d+)|(?:During: .* at|Raised from) (.+) \((\d+)\)$', re.MULTILINE)
@@ -33,6 +35,7 @@ def compile_kernel(
     function: FunctionType, arguments: Layout, check_bounds: bool, target: Target, strict: bool = False
 ) -> bytes:
     """What `NativeCode` loads: a byte for the type of the result, then the object file."""
+    blamed = _authors_function(function, arguments)
     for allocates in (False, True):  # Only a kernel that makes arrays pays for counting references.
         try:
             assembly, entry = _lower(function, arguments, check_bounds, strict, allocates)
@@ -40,10 +43,10 @@ def compile_kernel(
         except Exception as error:  # numba reports unsupported code with exceptions of many kinds.
             text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
             if allocates or not _NEEDS_HEAP.search(text):
-                raise _refusal(function, refusals.cause(text) or type(error).__name__, text) from error
+                raise _refusal(blamed, refusals.cause(text) or type(error).__name__, text) from error
     result_code = _RESULT_CODES.get(types.unliteral(entry.restype))
     if result_code is None:
-        raise _refusal(function, "it must return one number or nothing")
+        raise _refusal(blamed, _ONE_NUMBER)
 
     machine = target.machine()
     module = llvm.parse_assembly(assembly)
@@ -51,7 +54,7 @@ def compile_kernel(
     _optimise(module, entry.mangled_name, machine)
     for needed in (*module.functions, *module.global_variables):
         if needed.is_declaration and needed.name.startswith(_RUNTIME_PREFIXES):
-            raise _refusal(function, f"a library function in it needs numba's runtime, for {needed.name}")
+            raise _refusal(blamed, f"a library function in it needs numba's runtime, for {needed.name}")
     return result_code + bytes(machine.emit_object(module))
 
 
@@ -126,6 +129,14 @@ def _optimise(module: Any, entry_name: str, machine: Any) -> None:
     options.slp_vectorization = True
     builder = llvm.create_pass_builder(machine, options)
     builder.getModulePassManager().run(module, builder)
+
+
+def _authors_function(kernel: FunctionType, arguments: Layout) -> FunctionType:
+    """The kernel, unless that is a loop of mdlzip's own over an author's predictor."""
+    classes = (base for cls in arguments.classes() for base in cls.__mro__)
+    members = (member for cls in classes for name, member in vars(cls).items() if not name.startswith("__"))
+    functions = filter(None, map(reach.member_function, (kernel, *members)))
+    return next((function for function in functions if is_the_authors(function.__code__.co_filename)), kernel)
 
 
 def _refusal(function: FunctionType, cause: str, report: str = "") -> ModelError:

@@ -50,6 +50,7 @@ _REWORDINGS = {
     r">>> [gs]etitem\((?:read-only )?table[^,]*, slice": "a table has no slices: use window, or a loop",
     r">>> [gs]etitem\([^(,]*(?:\(.*?\))?, (?:\w*Tuple\()?float": "an index is a float: use // or int()",
     r">>> setitem\(read-?only": "this is read-only, as history and global arrays are",
+    r">>> (?:len|float)\(none\)": "None is given in place of a value: is a return missing?",
     r"No implementation of function .*\s+>>> (.*)": r"compiled code has no \1",
 }
 

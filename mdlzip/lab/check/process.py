@@ -5,6 +5,7 @@ This module is also that process. It answers each pickled call of a `Subject` wi
 
 import collections
 import contextlib
+import logging
 import os
 import pickle
 import queue
@@ -28,6 +29,8 @@ from mdlzip.lab.check.subject import Subject
 P = ParamSpec("P")
 R = TypeVar("R")
 
+_log = logging.getLogger(__name__)
+
 _HEARTBEAT_SECONDS = 0.1
 _IS_SUBJECT = "MDLZIP_BEING_CHECKED"
 _USUAL = {"MDLZIP_PLAIN": "0", "MDLZIP_STRICT": "0", _IS_SUBJECT: "1"}
@@ -47,6 +50,7 @@ class Process:
         )
         self._replies: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
         self._last_words: collections.deque[bytes] = collections.deque(maxlen=1)
+        self._warnings: list[str] = []
         self._listeners = [threading.Thread(target=job, daemon=True) for job in (self._read, self._overhear)]
         for listener in self._listeners:
             listener.start()
@@ -56,6 +60,8 @@ class Process:
             self._exchange(self._model, None)
         except BaseException:
             self._stop()
+            for warning in self._warnings:  # A package that was skipped may be why there is no such model.
+                _log.warning("%s", warning)
             raise
         return self
 
@@ -86,6 +92,8 @@ class Process:
                 raise Hung(f"it hangs: no progress in {self._timeout:g} s", name, offset) from None
             if kind == "progress":
                 offset = given.offset + value if given and value is not None else None
+            elif kind == "warning":
+                self._warnings.append(value)
             elif kind == "end":
                 raise Died(self._death(), name)
             elif kind == "error":
@@ -124,8 +132,9 @@ class Process:
             listener.join(1)  # A process that the plugin started may hold the pipes open.
 
 
-class _Server:
+class _Server(logging.Handler):
     def __init__(self, replies: BinaryIO) -> None:
+        super().__init__(logging.WARNING)
         self._replies = replies
         self._sending = threading.Lock()
         self._subject: Subject | None = None
@@ -138,13 +147,16 @@ class _Server:
         except (Exception, SystemExit) as error:
             self._send("error", Fault(with_authors_line(describe(error), error)))
 
+    def emit(self, record: logging.LogRecord) -> None:
+        self._send("warning", record.getMessage())
+
     def beat(self) -> None:
         """Tell of progress. Compiling is progress, however long it takes."""
         last = None
         while True:
             time.sleep(_HEARTBEAT_SECONDS)
             now = self._subject.progress() if self._subject else (0, None)
-            if now != last or kernel._loading.locked():
+            if now != last or kernel.is_loading():
                 self._send("progress", now[1])
             last = now
 
@@ -164,6 +176,7 @@ class _Server:
 
 def _main() -> None:
     server = _Server(claim_stdout())
+    logging.getLogger("mdlzip").addHandler(server)
     threading.Thread(target=die_with, args=(os.getppid(),), daemon=True).start()
     threading.Thread(target=server.beat, daemon=True).start()
     with open(os.dup(0), "rb") as requests, open(os.devnull) as nothing:
