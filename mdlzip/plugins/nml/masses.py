@@ -18,10 +18,18 @@ _TABULATED = 128
 # A_128(2**30) is about 2**1540, so the recurrence starts near the bottom of a double's range.
 _START_STEPS = 14
 _START = 1.0 / 2 ** (STEP_BITS * _START_STEPS)
+# With more symbols the masses would overflow, so they are brought down by a power of two, which is exact.
+_CEILING_STEPS = 11
+_CEILING = float(2 ** (STEP_BITS * _CEILING_STEPS))
+
+
+def longest_chunk(symbols: int) -> int:
+    """How many successive masses stay within 2**500 of each other, for up to 2**13 symbols."""
+    return CHUNK if symbols <= 128 else 64
 
 
 class Masses:
-    """Up to CHUNK successive masses at a time, which stay in the cache. Each is `values` * STEP**`steps`."""
+    """A chunk of successive masses at a time, which stay in the cache. Each is `values` * STEP**`steps`."""
 
     def __init__(self) -> None:
         self.values = zeros(CHUNK, "d")
@@ -35,8 +43,13 @@ class Masses:
         # Each pass takes both tables two symbols further, so the answer must start in the right one.
         odd, even = (self.values, self._others) if symbols & 1 else (self._others, self.values)
         self._start(odd, even, first, count)
+        self.steps = _START_STEPS
         for done in range(2, symbols, 2):
             _two_more_symbols(odd, even, self._lengths, count, done)
+            if even[count - 1] > _CEILING:
+                _multiply(odd, count, 1.0 / _CEILING)
+                _multiply(even, count, 1.0 / _CEILING)
+                self.steps += _CEILING_STEPS
         self._rescale(count)
 
     def _start(self, ones: Table, twos: Table, first: int, count: int) -> None:
@@ -47,14 +60,17 @@ class Masses:
 
     def _rescale(self, count: int) -> None:
         """Bring the last mass to within a step above 1. No other is more than 2**500 from it."""
-        values, scale = self.values, 1.0
-        self.steps, last = _START_STEPS, values[count - 1]
+        last, scale = self.values[count - 1], 1.0
         while last < 1.0:
             self.steps, last, scale = self.steps - 1, last * STEP, scale * STEP
         while last >= STEP:
             self.steps, last, scale = self.steps + 1, last / STEP, scale / STEP
-        for index in range(count):
-            values[index] *= scale
+        _multiply(self.values, count, scale)
+
+
+def _multiply(values: Table, count: int, scale: float) -> None:
+    for index in range(count):
+        values[index] *= scale
 
 
 def _from_series(ones: Table, twos: Table, lengths: Table, first: int, count: int) -> None:

@@ -6,7 +6,7 @@ and only the chunk that is chosen is worked out again, so no table is as long as
 """
 
 from mdlzip.kit import Channel, Table, zeros
-from mdlzip.plugins.nml.masses import CHUNK, STEP, STEP_BITS, Masses
+from mdlzip.plugins.nml.masses import CHUNK, STEP, STEP_BITS, Masses, longest_chunk
 
 _NEGLIGIBLE_STEPS = 3
 
@@ -56,18 +56,18 @@ class WideNumbers:
 
 
 class Splitter:
-    def __init__(self, size: int) -> None:
+    def __init__(self, symbols: int, size: int) -> None:
         self._lower, self._upper = Masses(), Masses()
         self._weights = zeros(CHUNK, "d")
-        self._numbers = WideNumbers(_most_numbers(size))
+        self._numbers = WideNumbers(_most_numbers(symbols, size))
 
     @staticmethod
-    def memory(size: int) -> int:
-        return 16 * _most_numbers(size) + 8 * 8 * CHUNK
+    def memory(symbols: int, size: int) -> int:
+        return 16 * _most_numbers(symbols, size) + 8 * 8 * CHUNK
 
     def split(self, channel: Channel, lower_symbols: int, upper_symbols: int, occurrences: int) -> int:
         """How many of the occurrences are of the lower symbols."""
-        values, chunks = occurrences + 1, _chunks(occurrences)
+        values, chunks = occurrences + 1, _chunks(lower_symbols + upper_symbols, occurrences)
         if chunks > 1:
             self._weigh_chunks(lower_symbols, upper_symbols, values, chunks)
         chunk = self._numbers.choose(channel, 0, values, chunks)
@@ -97,9 +97,9 @@ class Splitter:
         _multiply_reversed(self._lower.values, self._upper.values, self._weights, count)
 
 
-def _chunks(occurrences: int) -> int:
+def _chunks(symbols: int, occurrences: int) -> int:
     """An odd number, so that the chunks mirror each other. So do their weights, if the halves are equal."""
-    return (occurrences // CHUNK + 1) | 1
+    return (occurrences // longest_chunk((symbols + 1) // 2) + 1) | 1
 
 
 def _part_start(part: int, values: int, parts: int) -> int:
@@ -107,8 +107,8 @@ def _part_start(part: int, values: int, parts: int) -> int:
     return (2 * part * values + parts) // (2 * parts)
 
 
-def _most_numbers(size: int) -> int:
-    return max(_chunks(size), CHUNK)
+def _most_numbers(symbols: int, size: int) -> int:
+    return max(_chunks(symbols, size), CHUNK)
 
 
 def _multiply_reversed(forwards: Table, backwards: Table, products: Table, count: int) -> None:
