@@ -1,0 +1,61 @@
+"""The passes over a whole series that measure a regression, with the same arithmetic as its stream."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mdlzip.kit import Gaussian, compiled_unchecked
+from mdlzip.plugins.lags.factor import Floats
+from mdlzip.plugins.lags.regression import Grids
+
+_CHUNK = 1024  # This many sums stay in the cache.
+
+
+class Series:
+    def __init__(self, values: NDArray[np.int64], grids: Grids) -> None:
+        self._grids, self._predicted = grids, values[grids.skipped :]
+        self.distances: Floats = np.concatenate(
+            [np.zeros(grids.max_lag - grids.skipped), values - grids.centre]
+        )
+        """From the centre of the range, after any padding."""
+
+    def predictions(self, lags: Sequence[int], coefficients: Sequence[float]) -> Floats:
+        """Of the distances after the first `max_lag`, without an intercept."""
+        sums, starts = np.zeros(self._grids.rows), self._grids.max_lag - np.array(lags, np.int64)
+        _add_terms(self.distances, starts, np.array(coefficients, np.float64), sums)
+        return sums
+
+    def residuals(self, predictions: Floats | float) -> Floats:
+        return self.distances[self._grids.max_lag :] - predictions
+
+    def bits(self, predictions: Floats, intercept: float, sigma: float) -> float:
+        """What all the samples cost."""
+        grids = self._grids
+        gaussian, centre = Gaussian(grids.low, grids.high), float(grids.centre)
+        predicted_bits = _total_bits(gaussian, self._predicted, predictions, intercept, centre, sigma)
+        return grids.skipped * math.log2(grids.cells) + predicted_bits
+
+
+@compiled_unchecked
+def _add_terms(distances: Floats, starts: NDArray[np.int64], coefficients: Floats, sums: Floats) -> None:
+    for at in range(0, len(sums), _CHUNK):
+        for term in range(len(starts) - 1, -1, -1):
+            _add_multiple(coefficients[term], distances[at + starts[term] :], sums[at : at + _CHUNK])
+
+
+def _add_multiple(coefficient: float, distances: Floats, sums: Floats) -> None:
+    for at in range(len(sums)):
+        sums[at] += coefficient * distances[at]
+
+
+@compiled_unchecked
+def _total_bits(
+    gaussian: Gaussian, values: NDArray[np.int64], sums: Floats, intercept: float, centre: float, sigma: float
+) -> float:
+    total = 0.0
+    for at in range(len(values)):
+        gaussian.aim(sums[at] + intercept + centre, sigma)
+        total += gaussian.bits(values[at])
+    return total
