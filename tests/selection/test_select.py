@@ -103,6 +103,8 @@ def test_segments_says_whether_it_read_bytes_or_numbers():
     assert "--bytes" in mdlzip.select(column, "segments").notes[0]
     assert mdlzip.select(column, "segments", as_bytes=True).size == len(column)
     assert "read as bytes" in mdlzip.select(ROOT / "corpora/loaded-die.txt", "segments").notes[0]
+    with pytest.raises(mdlzip.MdlzipError, match=r"--column.*--bytes"):
+        mdlzip.select(GAUGE, "segments")
 
 
 def test_cp_applies_to_a_regression_and_keeps_the_planted_lags():

@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 from mdlzip import registry, spec
 from mdlzip.archive.workers import Resources
-from mdlzip.errors import LimitError, ModelError, SpecError
+from mdlzip.errors import LimitError, ModelError, NumbersError, SpecError
 from mdlzip.family import Family
-from mdlzip.numeric.reading import Numbers, Request, is_numbers, numbers_of, read_numbers
+from mdlzip.numeric.reading import Numbers, Request, is_numbers, numbers_of, read_numbers, reading_memory
 from mdlzip.registry import Method
 
 MAX_BYTES = 256 << 20
 MAX_NUMBERS = MAX_BYTES // 8
-_READING_BYTES = 8  # For each byte of a file of numbers.
+_OFFER_OF_BYTES = "--bytes reads its bytes"
 
 
 class Sample(NamedTuple):
@@ -78,8 +78,7 @@ class Reader:
         if len(data) > self._resources.memory():
             raise LimitError("the input is larger than the memory limit; raise that with --memlimit")
         if self._may_be_numbers and (not self._may_be_bytes or is_numbers(data)):
-            self._resources.require(_READING_BYTES * len(data), "reading the numbers")
-            sample, other = _sample(read_numbers(data, **self._options), len(data)), "--bytes reads its bytes"
+            sample, other = _sample(self._numbers_in(data), len(data)), _OFFER_OF_BYTES
         else:
             sample = Sample(np.frombuffer(data, np.uint8), data, len(data))
             other = "--column reads a column of numbers"
@@ -98,6 +97,13 @@ class Reader:
         if numbers.precision or not 0 <= numbers.values.min() <= numbers.values.max() <= 255:
             raise SpecError(f"as bytes for family {self._name}, the numbers must be integers from 0 to 255")
         return self.from_bytes(numbers.values.astype(np.uint8).tobytes())
+
+    def _numbers_in(self, data: bytes) -> Numbers:
+        self._resources.require(reading_memory(data), "reading the numbers")
+        try:
+            return read_numbers(data, **self._options)
+        except NumbersError as error:
+            raise NumbersError(str(error) + f" (or {_OFFER_OF_BYTES})" * self._may_be_bytes) from None
 
 
 def _sample(numbers: Numbers, file_size: int) -> Sample:
