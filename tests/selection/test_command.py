@@ -61,9 +61,12 @@ def test_the_last_line_codes_a_long_file_as_one_block(plugin, tmp_path):
     assert report["model_bits"] == pytest.approx(library.select(tmp_path / "in", "coins").choices["mdl"].bits)
 
 
-def test_bad_usage_and_a_bad_file_have_their_own_status(tmp_path):
+def test_bad_usage_and_a_bad_file_have_their_own_status():
     assert b"choose from" in mdlzip("select", "x", "--family", "marcov", status=2).stderr
-    assert b"(stdin): " in mdlzip("select", "-", "--family", "lags", input=b"no numbers", status=1).stderr
+    assert (
+        b"(stdin): family lags takes numbers"
+        in mdlzip("select", "-", "--family", "lags", input=b"no numbers", status=1).stderr
+    )
 
 
 def test_a_files_text_stays_text():

@@ -77,7 +77,7 @@ def test_bytes_a_path_and_a_list_give_one_answer():
         mdlzip.select([1, 2, 300], "markov")
 
 
-@pytest.mark.parametrize("family", ["segments", "histogram", "lags"])
+@pytest.mark.parametrize("family", ["segments", "histogram", "lags:max_lag=4"])
 def test_numbers_give_one_answer_however_they_are_saved_and_the_spec_compresses_the_file(family, tmp_path):
     rng = np.random.default_rng(0)
     values = np.round(np.concatenate([rng.normal(0, 30, 300), rng.normal(400, 30, 200)])).astype("<i2")
@@ -108,9 +108,16 @@ def test_segments_says_whether_it_read_bytes_or_numbers():
 
 
 def test_cp_applies_to_a_regression_and_keeps_the_planted_lags():
-    choices = mdlzip.select(GAUGE, "lags", column="flow").choices
+    choices = mdlzip.select(GAUGE, "lags:max_lag=20", column="flow").choices
     assert choices["mdl"].lags == choices["birge_massart"].lags == [1, 7]
     assert {1, 7} <= set(choices["cp"].lags)
+
+
+def test_the_slope_heuristics_does_not_take_the_one_full_regression_for_a_small_model():
+    selection = mdlzip.select(GAUGE, "lags:max_lag=24", column="flow")
+    shapes = [candidate.shape for candidate in selection.candidates]
+    assert shapes == sorted(shapes)
+    assert all(choice.dimension < 20 for choice in selection.choices.values())
 
 
 @pytest.mark.parametrize(

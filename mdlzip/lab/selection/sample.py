@@ -103,7 +103,11 @@ class Reader:
         try:
             return read_numbers(data, **self._options)
         except NumbersError as error:
-            raise NumbersError(str(error) + f" (or {_OFFER_OF_BYTES})" * self._may_be_bytes) from None
+            if self._may_be_bytes:
+                raise NumbersError(f"{error} (or {_OFFER_OF_BYTES})") from None
+            if self._options or is_numbers(data):
+                raise
+            raise NumbersError(f"family {self._name} takes numbers from .npy, WAV or text: {error}") from None
 
 
 def _sample(numbers: Numbers, file_size: int) -> Sample:

@@ -1,5 +1,6 @@
 """Lets every criterion but MDL choose among the candidates."""
 
+import itertools
 import math
 from collections.abc import Sequence
 
@@ -15,8 +16,11 @@ class Scoring:
 
     def __init__(self, candidates: Sequence[Candidate], size: int) -> None:
         variance = _variance(candidates, size)
-        self.scores = [_scores(candidate, max(size, 1), variance) for candidate in candidates]
-        self.shapes = [criteria.penalty_shape(each.dimension, _rivals(each)) for each in candidates]
+        # The largest subsets have few rivals, and would otherwise pass for small models.
+        rivals = itertools.accumulate((max(each.rivals_bits, 0) * _NATS_PER_BIT for each in candidates), max)
+        weighted = list(zip(candidates, rivals, strict=True))
+        self.scores = [_scores(each, weight, max(size, 1), variance) for each, weight in weighted]
+        self.shapes = [criteria.penalty_shape(each.dimension, weight) for each, weight in weighted]
         self.chosen: dict[str, int] = {}
         self.undecided: dict[str, str] = {}
         for name in ("aic", "bic", "cp", "birge_massart"):
@@ -40,18 +44,14 @@ class Scoring:
             self.chosen[name] = slope.model
 
 
-def _scores(candidate: Candidate, size: int, variance: float | None) -> dict[str, float]:
+def _scores(candidate: Candidate, rivals: float, size: int, variance: float | None) -> dict[str, float]:
     contrast, dimension = candidate.fit_bits * _NATS_PER_BIT, candidate.dimension
-    weight = _rivals(candidate) + 2 * math.log1p(dimension)  # So that exp(-weight) has a finite sum.
+    weight = rivals + 2 * math.log1p(dimension)  # So that exp(-weight) has a finite sum.
     scores = {"aic": criteria.aic(contrast, dimension), "bic": criteria.bic(contrast, dimension, size)}
     scores["birge_massart"] = criteria.birge_massart(contrast, dimension, weight)
     if variance and candidate.rss is not None:  # Over twice the variance, a sum of squares is in nats too.
         scores["cp"] = criteria.mallows_cp(candidate.rss, dimension, variance) / (2 * variance)
     return scores
-
-
-def _rivals(candidate: Candidate) -> float:
-    return max(candidate.rivals_bits, 0.0) * _NATS_PER_BIT
 
 
 def _variance(candidates: Sequence[Candidate], size: int) -> float | None:
