@@ -36,9 +36,9 @@ def kernel(step, decorator="compiled", table="zeros(256, 'q')"):
 
 @pytest.fixture
 def verdict(tmp_path):
-    def of(*source, spec="mine", samples=(), effort=QUICK, **settings):
+    def of(*source, spec="mine", samples=(), **settings):
         plugins = [write_plugin(tmp_path / "mine.py", *source)]
-        return check(spec, samples, plugins=plugins, effort=effort, **settings)
+        return check(spec, samples, plugins=plugins, effort=QUICK, **settings)
 
     return of
 
@@ -120,7 +120,7 @@ def test_an_overflow_makes_plain_python_differ(verdict):
     "peek", ["self.stash[0][at]", "(channel._source or self.stash[0])[at]"], ids=["fit", "private-member"]
 )
 def test_peeking_breaks_the_kraft_sum(verdict, peek):
-    result = verdict(counting(f"weights = [1] * 256; weights[{peek}] = 255", members=STASH), effort=0.5)
+    result = verdict(counting(f"weights = [1] * 256; weights[{peek}] = 255", members=STASH))
     assert result.checks["round_trips"].status == "passed"
     assert set(result.failures) == {"fresh_process", "kraft_sum"}
     assert result.kraft_sum == pytest.approx(256 * 255 / 510)
@@ -133,7 +133,7 @@ def test_peeking_only_later_makes_codewords_overlap(verdict):
 
 def test_a_code_that_wastes_space_passes_as_incomplete(verdict):
     members = "def fit(self, block): return [0]"
-    result = verdict(counting("at or channel.parameter(4)", members=members), effort=0.5)
+    result = verdict(counting("at or channel.parameter(4)", members=members))
     assert result.passed
     assert result.kraft_sum == pytest.approx(1 / 4)
     assert "incomplete" in result.checks["kraft_sum"].detail
@@ -183,6 +183,25 @@ def test_a_model_of_few_bytes_is_tried_on_strings_of_its_own(verdict):
     step = "if at == 15 and channel.history[14]: weights[65] = random.random()"
     result = verdict(counting(step, start="[float(byte in b'ACGT') for byte in range(256)]"))
     assert result.failures["round_trips"].input == "a string that it drew itself"
+
+
+def test_a_count_that_wraps_round_is_a_warning(verdict):
+    outcome = verdict(counting("weights[0] %= 32", start="[1] * 256")).checks["round_trips"]
+    assert (outcome.status, outcome.input, outcome.offset) == ("warning", "a run of 0x00", 31)
+
+
+def test_a_sample_that_it_cannot_code_is_a_warning(verdict):
+    result = verdict(counting(start="[float(b != 33) for b in range(256)]"), samples=[TEXT, b"no!"])
+    assert (result.checks["round_trips"].status, result.checks["round_trips"].input) == (
+        "warning",
+        "sample 1",
+    )
+
+
+def test_a_stream_many_times_its_input_is_still_decoded(verdict):
+    members = "def fit(self, block): return [0] * 900"
+    step = "[channel.parameter(2**50) for _ in range(300 * (at < 3))]"
+    assert verdict(counting(step, members=members)).passed
 
 
 def test_a_model_that_codes_nothing_does_not_pass(verdict):

@@ -28,7 +28,7 @@ def first_offset_where(fails: Callable[[Input], bool], given: Input) -> int:
 def kraft_sum(process: Process, alphabet: Alphabet, effort: float) -> tuple[Outcome, float | None]:
     """Of 2**-length over all the strings of a tiny length. A part of that sum is bound by 1 too."""
     length = max(n for n in range(1, 9) if alphabet.size**n <= _MOST_STRINGS)
-    found = process.call(Subject.continuations, b"", length, _SECONDS_FOR_KRAFT * effort)
+    found = process.call(Subject.continuations, b"", length, _SECONDS_FOR_KRAFT * max(effort, 1))
     total = math.fsum(2.0**-lengths.ideal_bits for lengths in found if lengths)
     is_whole = len(found) == alphabet.size**length
     strings = f"{'all' if is_whole else 'the first'} {len(found)} strings of length {length}"
@@ -49,7 +49,7 @@ def require_prefix_free(process: Process, prefix: Input, effort: float) -> None:
     found = process.call(Subject.continuations, prefix.data, 1, _SECONDS_FOR_KRAFT * effort / 2)
     ranked = sorted((lengths.codeword, symbol) for symbol, lengths in enumerate(found) if lengths)
     for (first, one), (second, other) in itertools.pairwise(ranked):
-        if second.startswith(first):
+        if second[: len(first)] == first:
             detail = f"symbols {one} and {other} share code space, so it sees them before it pays"
             raise Fault(detail, prefix.name, len(prefix.data))
 

@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from bitarray import bitarray
+
 Status = Literal["passed", "warning", "failed", "skipped"]
 
 
@@ -61,8 +63,8 @@ class Stream(NamedTuple):
 
 
 class Lengths(NamedTuple):
-    codeword: str
-    """The stream to the bit, in 0s and 1s."""
+    codeword: bitarray
+    """The stream, to the bit."""
     ideal_bits: float
 
 

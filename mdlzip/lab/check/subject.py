@@ -2,13 +2,12 @@
 
 import contextlib
 import itertools
-import math
-import os
 import random
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from typing import Any
 
 from bitarray import bitarray
 
@@ -22,11 +21,12 @@ from mdlzip.coding.coder import RangeCoder
 from mdlzip.coding.findings import Finding
 from mdlzip.errors import LimitError, MdlzipError, blaming, describe
 from mdlzip.jit.authors import with_authors_line
-from mdlzip.jit.kernel import NegativeIndex
+from mdlzip.jit.kernel import Kernel, NegativeIndex
 from mdlzip.lab.check.records import BadIndex, Fault, Input, Lengths, Stream, WrappedIndex
 from mdlzip.model import Model
 from mdlzip.registry import Method
 
+_CALL_COMPILED = Kernel.__call__
 _OFFSET = re.compile(r"^model \S+ (?:failed|(stopped early),) at offset (\d+):? ?")
 
 
@@ -50,6 +50,7 @@ class Subject:
         self._method = method
         self._model = _Watched(method.model)
         self._alphabet = self._model.alphabet
+        self._has_kernels = False
         self._runs = 0
         self._drawn: Callable[[], int] | None = None
 
@@ -66,8 +67,21 @@ class Subject:
     def forget_progress(self) -> None:
         self._drawn = None
 
-    def be_plain(self, is_plain: bool) -> None:
-        os.environ["MDLZIP_PLAIN"] = str(int(is_plain))
+    def be_plain(self) -> None:
+        """Run as if nothing had the decorator. MDLZIP_PLAIN would slow the coder too much for long inputs."""
+
+        def call_plainly(kernel: Kernel[..., Any], *arguments: Any, **keywords: Any) -> Any:
+            self._has_kernels = True
+            return kernel.py_func(*arguments, **keywords)
+
+        Kernel.__call__ = call_plainly  # type: ignore[assignment]
+
+    def be_compiled(self) -> None:
+        Kernel.__call__ = _CALL_COMPILED  # type: ignore[method-assign]
+
+    def has_kernels(self) -> bool:
+        """Whether being plain has made any difference."""
+        return self._has_kernels
 
     def encode(self, given: Input) -> Stream | None:
         """None if the model refuses this size, or gives these bytes probability zero."""
@@ -77,8 +91,8 @@ class Subject:
                 start, block = time.process_time(), self._filtered(given.data)
                 encode = partial(run.encode, self._model, block, offset=given.offset, watch=self._watch)
                 encoded = encode(_room(len(block)))
-                if encoded.stream is None and encoded.impossible_at is None:
-                    encoded = encode(encoded.length + 1)
+                while encoded.stream is None and encoded.impossible_at is None:
+                    encoded = encode(2 * encoded.length)
             except LimitError:
                 return None
         seconds = time.process_time() - start
@@ -138,14 +152,16 @@ class Subject:
     def _watch(self, drawn: Callable[[], int]) -> None:
         self._runs, self._drawn = self._runs + 1, drawn
 
-    def _lengths(self, block: bytes, are_symbols: bool) -> Lengths | None:
-        coder = RangeCoder(_room(len(block)), None)
+    def _lengths(self, block: bytes, are_symbols: bool, room: int = 0) -> Lengths | None:
+        coder = RangeCoder(room or _room(len(block)), None)
         encoder = run.Pass(self._model, coder, watch=self._watch)
         encoded = (encoder.encode_symbols if are_symbols else encoder.encode)(block, True)
-        if encoded.impossible_at is not None or (stream := coder.finish(granule=1)) is None:
+        if encoded.impossible_at is not None:
             return None
-        codeword = bitarray(buffer=bytes(stream), endian="big").to01()[: 8 * coder.length - coder.padding]
-        return Lengths(codeword, math.fsum([encoded.data_bits, encoded.parameter_bits, encoded.outside_bits]))
+        if (stream := coder.finish(granule=1)) is None:
+            return self._lengths(block, are_symbols, 2 * coder.length)
+        codeword = bitarray(buffer=bytes(stream), endian="big")[: 8 * coder.length - coder.padding]
+        return Lengths(codeword, encoded.data_bits + encoded.parameter_bits + encoded.outside_bits)
 
     def _filtered(self, data: bytes) -> bytes:
         if self._method.filter is None:
@@ -167,8 +183,8 @@ class Subject:
 
 
 def _room(size: int) -> int:
-    """Bytes enough for the stream of nearly any model."""
-    return 64 * size + 4096
+    """Bytes enough for most streams."""
+    return 4 * size + 4096
 
 
 @contextlib.contextmanager

@@ -32,7 +32,7 @@ class Pace(NamedTuple):
 
     def affordable(self, seconds: float) -> int:
         size = int(seconds / self.seconds_per_byte)
-        rounded = 1 << max(size, _FIRST_TIMED).bit_length() - 1  # So that most runs choose the same.
+        rounded = 2 ** (max(size, _FIRST_TIMED).bit_length() - 1)  # So that most runs choose the same.
         return max(rounded, min(_SHORTEST_LONG, int(10 * seconds / self.seconds_per_byte)))
 
 
@@ -54,17 +54,22 @@ class Trips:
             self._trip(process, given)
         self._takes_text = self._encode(process, self.typical(process, _FIRST_TIMED)) is not None
         size = _SHORTEST_LONG
-        if pace := self._pace(process, lambda given: self._encode(process, given), _LONGEST_TIMED):
+        if pace := self._pace(process, lambda given: self._encode(process, given)):
             timed, seconds = len(pace.given.data), process.call(Subject.decode, pace.given, pace.stream)
             self.speed = Speed(timed, timed / max(pace.stream.seconds, 1e-9), timed / max(seconds, 1e-9))
             size = min(pace.affordable(_SECONDS_FOR_AN_INPUT * self._effort), int(_LONGEST * self._effort))
             size = min(max(size, _FIRST_TIMED), self._block_size)
-        for given in (*inputs.long(size, self._alphabet), _drawn(process, size)):
-            self._trip(process, given)
-        for given in samples:
-            for block in self._blocks(given):
-                self._trip(process, block)
-        return self._summary()
+        stopped = [given for given in inputs.long(size, self._alphabet) if not self._trip(process, given)]
+        for drawn_size in (1, 2, _FIRST_TIMED, size):
+            if (drawn := _drawn(process, drawn_size)).data:
+                self._trip(process, drawn)
+        blocks = (block for file in samples for block in self._blocks(file))
+        uncoded = [block for block in blocks if not self._trip(process, block)]
+        if not any(given.data for given, _ in self.coded):
+            raise Fault("it refuses every input, or gives it probability zero")
+        if uncoded:
+            return Outcome("warning", "it refuses a block, or gives it probability zero", uncoded[0].name)
+        return _overflow(process, stopped) or self._summary()
 
     def in_a_fresh_process(self, process: Process) -> Outcome:
         # In another order, so that state which one run leaves to the next cannot match by luck.
@@ -83,7 +88,9 @@ class Trips:
             native = process.call(Subject.measure, given)
             return (plain and plain.codeword) != (native and native.codeword)
 
-        pace = self._pace(process, encode, _LONGEST)
+        pace = self._pace(process, encode)
+        if pace and not process.call(Subject.has_kernels):
+            return Outcome("passed", "nothing is compiled")
         size = pace.affordable(2 * _SECONDS_FOR_AN_INPUT * self._effort) if pace else _SHORTEST_LONG
         deadline, count, longest = time.monotonic() + _SECONDS_FOR_PLAIN * self._effort, 0, 0
         for whole, _ in sorted(self.coded, key=lambda pair: -min(len(pair[0].data), size)):
@@ -98,7 +105,7 @@ class Trips:
         for given in self.tried:
             if stream := process.call(Subject.encode, given):
                 process.call(Subject.decode, given, stream)
-        for size in sorted({len(given.data) for given in self.tried}):
+        for size in sorted({len(given.data) for given in self.tried if len(given.data) <= _LONGEST}):
             try:
                 process.call(Subject.draw, Input(_NOISE, bytes(size)))
             except Died:
@@ -116,16 +123,18 @@ class Trips:
         self.tried.pop()
         return stream
 
-    def _trip(self, process: Process, given: Input) -> None:
+    def _trip(self, process: Process, given: Input) -> bool:
+        """Whether the model codes it at all."""
         self.tried.append(given)
         if stream := process.call(Subject.encode, given):
             self.coded.append((given, stream))
             process.call(Subject.decode, given, stream)
+        return stream is not None
 
-    def _pace(self, process: Process, encode: Callable[[Input], Stream | None], longest: int) -> Pace | None:
+    def _pace(self, process: Process, encode: Callable[[Input], Stream | None]) -> Pace | None:
         """Time ever longer inputs, until the bytes cost more than setting the model up."""
         pace, size, setup = None, _FIRST_TIMED, None
-        while size <= min(longest, self._block_size):
+        while size <= min(_LONGEST_TIMED, self._block_size):
             given = self.typical(process, size)
             if not given.data or (stream := encode(given)) is None:
                 break
@@ -141,30 +150,42 @@ class Trips:
             yield Input(file.name, file.data[offset : offset + self._block_size], offset)
 
     def _summary(self) -> Outcome:
-        longest = max((len(given.data) for given, _ in self.coded), default=0)
-        if not longest:
-            raise Fault("it refuses every input, or gives it probability zero")
+        longest = max(len(given.data) for given, _ in self.coded)
         detail = f"{len(self.coded)} inputs of up to {longest:,} bytes come back"
         if others := len(self.tried) - len(self.coded):
             detail += f"; it refuses {others} more, or gives them probability zero"
         return Outcome("passed", detail)
 
 
+def _overflow(process: Process, stopped: list[Input]) -> Outcome | None:
+    """A warning, if one of these inputs is a run that the model follows for a while and then gives up."""
+
+    def stops(given: Input) -> bool:
+        return process.call(Subject.encode, given) is None
+
+    for given in stopped:
+        if len(set(given.data)) == 1 and not stops(given.head(_FIRST_TIMED)):
+            detail = "the byte's probability falls to zero; does a count overflow?"
+            return Outcome("warning", detail, given.name, first_offset_where(stops, given))
+    return None
+
+
 def _drawn(process: Process, size: int) -> Input:
     """It is empty if the model refuses those bits."""
     try:
-        return Input("a string that it drew itself", process.call(Subject.draw, Input(_NOISE, bytes(size))))
+        data = process.call(Subject.draw, Input(_NOISE, bytes(size)))
     except Died:
         raise
     except Fault:
-        return Input("no bytes", b"")
+        data = b""
+    return Input("a string that it drew itself", data)
 
 
 @contextlib.contextmanager
 def _plain(process: Process) -> Iterator[None]:
-    process.call(Subject.be_plain, True)
+    process.call(Subject.be_plain)
     try:
         yield
     except Fault as fault:
         raise type(fault)(f"as plain Python, {fault.args[0]}", *fault.args[1:]) from None
-    process.call(Subject.be_plain, False)
+    process.call(Subject.be_compiled)
