@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -84,8 +85,7 @@ class Plugin:
 
     @classmethod
     def options(cls) -> dict[str, Option[Any]]:
-        attributes = {key: value for base in reversed(cls.__mro__) for key, value in vars(base).items()}
-        return {key: value for key, value in attributes.items() if isinstance(value, Option)}
+        return _options_of(cls)  # type: ignore[arg-type]  # mypy takes a class for unhashable.
 
     def settings(self) -> dict[str, Any]:
         """The value of every option, but for those that are implied."""
@@ -94,3 +94,9 @@ class Plugin:
             for key, option in self.options().items()
             if not (option.implied and getattr(self, key) == option.default)
         }
+
+
+@functools.cache
+def _options_of(plugin: Any) -> dict[str, Option[Any]]:
+    attributes = {key: value for base in reversed(plugin.__mro__) for key, value in vars(base).items()}
+    return {key: value for key, value in attributes.items() if isinstance(value, Option)}

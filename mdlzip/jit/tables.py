@@ -11,8 +11,9 @@ from mdlzip.jit.primitives import Table
 
 _CACHE_LINE = 64
 _HUGE_PAGE = 2 << 20
-# Below this, tables come from the heap. If each began a page, all would compete for one cache set.
-_SMALL = 64 << 10
+# Below this, tables come from the heap. Fresh pages take longer to touch than a small block takes to code,
+# and if each table began a page, all would compete for one cache set.
+_SMALL = 1 << 20
 
 
 def zeros(length: int, typecode: str) -> Table:
