@@ -62,10 +62,10 @@ else:
 
     def __getattr__(name: str) -> object:
         """The rest loads on first use, so that the command can take over Ctrl-C before any slow import."""
+        if name in ("testing", "theory"):
+            return importlib.import_module(f"mdlzip.{name}")
         if name not in __all__:
             raise AttributeError(f"module 'mdlzip' has no attribute {name!r}")
-        if name == "theory":
-            return importlib.import_module("mdlzip.theory")
         module = importlib.import_module(f"mdlzip.{_MODULE_OF.get(name, 'api')}")
         return globals().setdefault(name, getattr(module, name))
 

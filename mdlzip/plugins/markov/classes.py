@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from mdlzip.kit import Alphabet, AlphabetOption, Hindsight, ReferenceClass
-from mdlzip.plugins.markov.contexts import OrderOption, check_order
+from mdlzip.plugins.markov.base import OrderOption, check_order
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -21,9 +21,8 @@ from mdlzip.kit import (
     window,
     zeros,
 )
-from mdlzip.plugins.markov.contexts import Contexts, MarkovCode
-from mdlzip.plugins.markov.estimators import SeenKTEstimator
-from mdlzip.plugins.markov.sequential import ContextCounts
+from mdlzip.parts import ContextCounts, Contexts, SeenKTEstimator
+from mdlzip.plugins.markov.base import MarkovCode
 
 _NEGLIGIBLE = 2.0**-40
 _TABULATED = 512

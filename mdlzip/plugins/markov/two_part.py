@@ -22,10 +22,10 @@ from mdlzip.kit import (
     window,
     zeros,
 )
-from mdlzip.plugins.markov.contexts import ContextNumbers, MarkovCode
-from mdlzip.plugins.markov.estimators import PlainCounts
+from mdlzip.parts import ContextCounts, ContextNumbers, PlainCounts
+from mdlzip.parts.counts import VISITS_FOR_A_TREE, most_trees
+from mdlzip.plugins.markov.base import MarkovCode
 from mdlzip.plugins.markov.fisher_grid import best_index, grid_point, grid_size
-from mdlzip.plugins.markov.sequential import VISITS_FOR_A_TREE, ContextCounts, most_trees
 
 _WHOLE = float(1 << 49)  # The weight of probability 1, which leaves a count tree room for rounding up.
 _SCRATCH = 0

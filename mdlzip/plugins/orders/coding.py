@@ -3,9 +3,7 @@
 from typing import Protocol
 
 from mdlzip.kit import TREE_SIZE, Channel, Table, compiled_unchecked, table_of, tree_build, zeros
-from mdlzip.plugins.markov.contexts import Contexts, KeyNumbers
-from mdlzip.plugins.markov.estimators import DirichletEstimator
-from mdlzip.plugins.markov.sequential import ContextCounts
+from mdlzip.parts import ContextCounts, Contexts, DirichletEstimator, KeyNumbers
 from mdlzip.plugins.orders.letters import Letters
 
 ALPHAS = tuple((1 << step) / 512 for step in range(12))

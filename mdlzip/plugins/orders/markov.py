@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mdlzip.kit import Channel, DamagedError, Family, Finding, Model, Search
-from mdlzip.plugins.markov.contexts import ContextNumbers
+from mdlzip.parts import ContextNumbers
 from mdlzip.plugins.orders import coding
 from mdlzip.plugins.orders.letters import Letters
 from mdlzip.plugins.orders.options import BEST, MAX_DEPTH, UNIFORM, WordOrNumber, depth_option, order_for

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from mdlzip.kit import Alphabet, AlphabetOption, Model, Option
-from mdlzip.plugins.markov.estimators import FINEST_ALPHA, DirichletEstimator
+from mdlzip.parts import DirichletEstimator
+from mdlzip.parts.estimators import FINEST_ALPHA
 
 MAX_DEPTH = 256
 

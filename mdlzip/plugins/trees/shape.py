@@ -1,7 +1,7 @@
 """A context tree as the two-part code sends it: one flag for each context above the full depth."""
 
 from mdlzip.kit import Channel, DamagedError, Table, compiled_unchecked, zeros
-from mdlzip.plugins.markov.contexts import KeyNumbers
+from mdlzip.parts import KeyNumbers
 from mdlzip.plugins.trees.options import TreePrior
 from mdlzip.plugins.trees.pruning import most_splits
 

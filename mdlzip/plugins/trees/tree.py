@@ -3,9 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from mdlzip.kit import Channel, Finding, Model, compiled_unchecked
-from mdlzip.plugins.markov.contexts import KeyNumbers
-from mdlzip.plugins.markov.estimators import DirichletEstimator
-from mdlzip.plugins.markov.sequential import ContextCounts
+from mdlzip.parts import ContextCounts, DirichletEstimator, KeyNumbers
 from mdlzip.plugins.trees.findings import describe
 from mdlzip.plugins.trees.options import TreeOptions, class_like
 from mdlzip.plugins.trees.pruning import Pruner, most_splits
