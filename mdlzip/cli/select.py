@@ -28,7 +28,7 @@ _reading = options.together(
 
 
 @click.command(epilog=_EXAMPLES, context_settings=options.HELP_NAMES)
-@click.argument("name", metavar="FILE")
+@click.argument("name", metavar="FILE", type=click.Path(dir_okay=False, readable=False, allow_dash=True))
 @click.option(
     "--family",
     required=True,
