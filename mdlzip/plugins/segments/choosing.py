@@ -62,7 +62,7 @@ class Problem:
         if request.cost in ("auto", "normal"):
             yield Normal(values, request)
         if request.cost in ("auto", "symbols"):
-            levels = np.unique(values)
+            levels, _ = np.unique(values, return_counts=True)  # It then sorts, which is quicker than hashing.
             if len(levels) <= MOST_LEVELS:
                 yield Symbols(values, request, levels)
             elif request.cost == "symbols":
