@@ -15,11 +15,10 @@ _WORDS = b"the of a code model that is short to bits learns from each byte, data
 
 
 def tiny(alphabet: Alphabet) -> list[Input]:
-    """With bytes that a smaller alphabet lacks."""
+    """None is empty, since an archive runs no model for that."""
     first, last = _symbols(alphabet)[:1], _symbols(alphabet)[-1:]
     strings = [first, last, b"a", 2 * first, first + last, last + first, 2 * last, b"abc"]
     return [
-        Input("no bytes", b""),
         *(Input(f"0x{string.hex()}", string) for string in dict.fromkeys(strings)),
         text(17, alphabet),
     ]

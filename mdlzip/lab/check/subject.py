@@ -36,9 +36,14 @@ class _Watched:
     def __init__(self, model: Model) -> None:
         self.name, self.alphabet, self._model = model.name, alphabet_of(model), model
         self.channel: Channel | None = None
+        self.is_fitting = False
 
     def fit(self, block: bytes) -> Sequence[int]:
-        return self._model.fit(block)
+        self.is_fitting = True
+        try:
+            return self._model.fit(block)
+        finally:
+            self.is_fitting = False
 
     def run(self, channel: Channel) -> Iterable[Finding] | None:
         self.channel = channel
@@ -71,6 +76,8 @@ class Subject:
         """Run as if nothing had the decorator. MDLZIP_PLAIN would slow the coder too much for long inputs."""
 
         def call_plainly(kernel: Kernel[..., Any], *arguments: Any, **keywords: Any) -> Any:
+            if self._model.is_fitting:  # No decoder runs that, so it may differ, and a search would be slow.
+                return _CALL_COMPILED(kernel, *arguments, **keywords)
             self._has_kernels = True
             return kernel.py_func(*arguments, **keywords)
 

@@ -65,7 +65,7 @@ class Trips:
                 self._trip(process, drawn)
         blocks = (block for file in samples for block in self._blocks(file))
         uncoded = [block for block in blocks if not self._trip(process, block)]
-        if not any(given.data for given, _ in self.coded):
+        if not self.coded:
             raise Fault("it refuses every input, or gives it probability zero")
         if uncoded:
             return Outcome("warning", "it refuses a block, or gives it probability zero", uncoded[0].name)
