@@ -3,7 +3,16 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from mdlzip.errors import DamagedError, LimitError, MdlzipError, ModelError, SpecError, UnsupportedError
+from mdlzip.errors import (
+    DamagedError,
+    LimitError,
+    MdlzipError,
+    ModelError,
+    NumbersError,
+    SpecError,
+    UnsupportedError,
+    WorkerError,
+)
 from mdlzip.version import __version__
 
 __all__ = [
@@ -17,9 +26,11 @@ __all__ = [
     "MdlzipError",
     "MdlzipFile",
     "ModelError",
+    "NumbersError",
     "Report",
     "SpecError",
     "UnsupportedError",
+    "WorkerError",
     "__version__",
     "codelengths",
     "compress",

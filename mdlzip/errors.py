@@ -32,6 +32,10 @@ class NumbersError(MdlzipError, ValueError):
     """The input cannot be read as a sequence of numbers, or can be read in more than one way."""
 
 
+class WorkerError(MdlzipError):
+    """A worker died, or could not be reached."""
+
+
 class FileError(MdlzipError):
     """Going on with this file could lose or overwrite data."""
 

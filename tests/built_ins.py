@@ -21,18 +21,46 @@ _VALUES = {
     "tree:alpha": (0.3,),
     "tree:split": (255,),
     "nml-mixture:length": (64,),
+    "markov:order": ("best", "uniform", 2, 8),
+    "context-tree:depth": ("auto", 2),
+    "context-tree:penalty": ("uniform", 0.5),
+    # Every numeric model has these from one base, so one model tries them.
+    "dtype": (),
+    "offset": (),
+    "histogram:dtype": ("i2", "u3be", "i8"),
+    "histogram:bins": (0, 5),
+    "segments:min_size": (),
+    "segments:floor": (),
+    "segments:penalty": (),
+    "segments:count": (3,),
+    "lags:count": (-1, 0, 3),
+    "lags:max_lag": (8,),
+    "lags:noise": ("uniform",),
+    # These only guide the reader, which decoding never runs.
+    **{f"numbers:{key}": () for key in ("column", "delimiter", "decimal", "header", "missing")},
+    "numbers:precision": (-1, 2),
     # Each kind, on three levels' kernels. tests/core/test_mix.py and the goldens have every recipe.
     "mix:use": ("book1", "text6", "tags9", "csv6", "data1", "exe6", "rows9", "nums6", "wave6", "dna1"),
 }
 # These take a microsecond or more for a byte, so they get shorter inputs.
-_SLOW = ("bayes", "switch", "ctw", "ctw-binary", "nml-mixture")
+_SLOW = (
+    "bayes",
+    "switch",
+    "ctw",
+    "ctw-binary",
+    "nml-mixture",
+    "context-tree",
+    "segments",
+    "histogram",
+    "lags",
+)
 
 
 def _values(name, key, option):
     if isinstance(option, AlphabetOption):  # tests/core/test_alphabets.py covers these.
         return ()
     low, high = option.between or (0, 0)
-    usual = option.choices or _VALUES.get(key) or (low, min(low + 2, high), high)
+    usual = _VALUES.get(key, option.choices or (low, min(low + 2, high), high))
     return dict.fromkeys(_VALUES.get(f"{name}:{key}", usual))
 
 

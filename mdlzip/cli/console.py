@@ -109,13 +109,13 @@ def show(parts: Iterable[RenderableType], file: TextIO) -> None:
 
 
 @contextlib.contextmanager
-def progress(name: str, meter: Meter, *streams: BinaryIO) -> Iterator[None]:
+def progress(name: str, meter: Meter, *streams: BinaryIO, in_bytes: bool = True) -> Iterator[None]:
     """Show a bar while this lasts, on a terminal only, and only once the work proves long.
 
     There is none if one of the job's `streams` is a terminal too, since it would overwrite the data.
     """
     finished = threading.Event()
-    bar = threading.Thread(target=_draw_bar, args=(name, meter, finished), daemon=True)
+    bar = threading.Thread(target=_draw_bar, args=(name, meter, finished, in_bytes), daemon=True)
     if log.isEnabledFor(logging.INFO) and not any(stream.isatty() for stream in streams):
         bar.start()
     try:
@@ -126,7 +126,7 @@ def progress(name: str, meter: Meter, *streams: BinaryIO) -> Iterator[None]:
             bar.join()
 
 
-def _draw_bar(name: str, meter: Meter, finished: threading.Event) -> None:
+def _draw_bar(name: str, meter: Meter, finished: threading.Event, in_bytes: bool) -> None:
     if finished.wait(_BAR_AFTER_SECONDS) or _is_in_background():
         return
     from rich import progress as bars
@@ -137,7 +137,8 @@ def _draw_bar(name: str, meter: Meter, finished: threading.Event) -> None:
             return False  # A hidden one would stay hidden after Ctrl-Z or SIGKILL.
 
     label = bars.TextColumn("{task.description}", markup=False)
-    figures = bars.DownloadColumn(), bars.TransferSpeedColumn(), bars.TimeRemainingColumn()
+    amounts = [bars.DownloadColumn(), bars.TransferSpeedColumn()] if in_bytes else [bars.TaskProgressColumn()]
+    figures = *amounts, bars.TimeRemainingColumn()
     console = CursorKept(stderr=True, soft_wrap=True)
     _bar_is_shown.set()
     with bars.Progress(

@@ -76,7 +76,7 @@ def simulate(
     output, wanted, meter = console.text_output(), pages.Pages(html, plot, force), Meter()
     with (
         contextlib.nullcontext() if scheduler is None else cluster(scheduler) as executor,
-        console.progress(source, meter),
+        console.progress(source, meter, in_bytes=False),
     ):
         result = simulation.simulate(source, **asked, executor=executor, meter=meter)
     if wants_json:

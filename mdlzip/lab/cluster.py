@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from concurrent.futures import CancelledError, Executor
 
 from mdlzip.errors import SpecError, describe
-from mdlzip.lab.executors import WorkerError
+from mdlzip.errors import WorkerError
+from mdlzip.lab.executors import 
 from mdlzip.version import __version__
 
 _WAIT_SECONDS = 10

@@ -31,7 +31,7 @@ from typing import ParamSpec, TypeVar
 from mdlzip import discovery
 from mdlzip.archive.stdout import claim_stdout
 from mdlzip.archive.workers import Resources, die_with
-from mdlzip.errors import MdlzipError, describe
+from mdlzip.errors import WorkerError, describe
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -42,10 +42,6 @@ _TASKS_IN_FLIGHT = 1024
 _ONE_THREAD_EACH = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 _loading = threading.Lock()
-
-
-class WorkerError(MdlzipError):
-    """A worker died, or could not be reached."""
 
 
 def run_tasks(

@@ -1,8 +1,12 @@
 """Adds the golden archives and pins that do not exist yet. It never rewrites one."""
 
+import io
 import json
 import random
 import re
+import wave
+
+import numpy as np
 
 import mdlzip
 from corpora import sources
@@ -10,6 +14,7 @@ from mdlzip.plugins.mix import recipes
 from tests.built_ins import METHODS, defaults
 from tests.golden import EVERY_RECIPE, FOLDER, MANIFEST, PLUGIN, digest, manifest, recipe_digests, streams
 
+CORPORA = FOLDER.parents[1] / "corpora"
 KINDS = [sources.prose, sources.log, sources.dna, sources.machine_code, sources.samples, sources.table]
 
 
@@ -29,6 +34,35 @@ def long(size):
     return bytes(data[:size])
 
 
+def numeric():
+    """Inputs that reach what the codes for numbers do: headers, cuts, lags, outliers and spellings."""
+    rng, level = np.random.default_rng(0), np.repeat([0.0, 9.0, 2.0], 300)
+    steps = level + rng.normal(0, np.repeat([1.0, 1.0, 6.0], 300))
+    steps[700] = 1e5
+    rows = "".join(f"{day};{value:.2f}\r\n" for day, value in enumerate(steps)).replace(".", ",")
+    tone = np.frombuffer(sources.draw(sources.samples, 4000), "<i2")
+    with wave.open(stereo := io.BytesIO(), "wb") as file:
+        file.setparams((2, 2, 8000, 0, "NONE", ""))
+        file.writeframes(tone.tobytes())
+    yield "numbers-r1-csv", f"day;level\r\n{rows}".encode(), "numbers@1:column=level/segments@1"
+    yield "numbers-r1-floats", _npy(steps[:300]), "numbers@1/histogram@1"
+    yield "numbers-r1-decimals", _npy(steps.round(1).astype(">f4")), "numbers@1/segments@1:cost=mean"
+    yield "numbers-r1-stereo", stereo.getvalue(), "numbers@1:column=2/lags@1:max_lag=8"
+    yield "lags-r1-wav", stereo.getvalue(), "lags@1"
+    yield "lags-r1-short", _npy((100 * steps[:60].cumsum()).astype("i4")), "lags@1:max_lag=4"
+    yield "segments-r1-spaced", _npy(steps.astype("i8") * 1000 + 7), "segments@1"
+    yield "segments-r1-huge", _npy((steps[:650] * 2.0**58).astype("i8") | 1), "segments@1"
+    yield "segments-r1-letters", (CORPORA / "seasons.txt").read_bytes(), "segments@1"
+    yield "histogram-r1-many-bins", _npy((100 * steps).astype("i4")), "histogram@1:bins=300"
+    yield "markov-r1-letters", (CORPORA / "weather.txt").read_bytes(), "markov@1"
+    yield "context-tree-r1-letters", (CORPORA / "tree.txt").read_bytes(), "context-tree@1"
+
+
+def _npy(array):
+    np.save(file := io.BytesIO(), array)
+    return file.getvalue()
+
+
 def wanted():
     """Each archive's name, original, and arguments to `compress`."""
     for method in METHODS:
@@ -42,6 +76,7 @@ def wanted():
     yield "wrt-r1-long", sources.draw(sources.prose, 9000) + "é".encode() * 9, {"model": "wrt@1/kt@1"}
     yield "lms-r1-line", sources.draw(sources.samples, 3001), {"model": "lms@1/mix@1:use=wave6"}
     yield "lms-r1-raster", sources.draw(sources.raster, 16_000), {"model": "lms@1/mix@1:use=wave6"}
+    yield from ((name, original, {"model": model}) for name, original, model in numeric())
     yield "split", (short() + sources.draw(sources.noise, 9000)) * 2 + bytes(9000), {}
     yield "empty", b"", {}
     yield (

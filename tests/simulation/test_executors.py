@@ -8,9 +8,10 @@ import psutil
 import pytest
 
 import mdlzip
+from mdlzip.errors import WorkerError
 from mdlzip.lab import executors
 from mdlzip.lab.cluster import cluster
-from mdlzip.lab.executors import ProcessPool, WorkerError, run_tasks
+from mdlzip.lab.executors import ProcessPool, run_tasks
 
 
 def process_of(task):
