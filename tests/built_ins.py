@@ -32,6 +32,7 @@ _VALUES = {
     "segments:min_size": (),
     "segments:floor": (),
     "segments:penalty": (),
+    "segments:cost": ("auto", "uniform", "normal,count=3", "mean,penalty=1e4"),
     "segments:count": (3,),
     "lags:count": (-1, 0, 3),
     "lags:max_lag": (8,),

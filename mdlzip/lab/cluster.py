@@ -6,9 +6,7 @@ import importlib.metadata
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Executor
 
-from mdlzip.errors import SpecError, describe
-from mdlzip.errors import WorkerError
-from mdlzip.lab.executors import 
+from mdlzip.errors import SpecError, WorkerError, describe
 from mdlzip.version import __version__
 
 _WAIT_SECONDS = 10
