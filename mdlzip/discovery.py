@@ -6,7 +6,7 @@ Each plugin gets a manager of its own, because one hook that raises would lose e
 import contextlib
 import functools
 import hashlib
-import importlib.util
+import importlib
 import io
 import logging
 import os
@@ -55,8 +55,7 @@ _files: dict[Path, list[Entry]] = {}
 
 @functools.cache
 def built_in() -> list[Entry]:
-    names = [f"mdlzip.plugins.{name}" for name in _BUILT_IN_MODULES]
-    modules = (importlib.import_module(name) for name in names if importlib.util.find_spec(name))
+    modules = (importlib.import_module(f"mdlzip.plugins.{name}") for name in _BUILT_IN_MODULES)
     return [Entry(plugin, None) for module in modules for plugin in _provided_by(module)]
 
 

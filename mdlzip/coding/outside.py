@@ -87,7 +87,7 @@ class Outside:
 
     def _charge(self, place: int) -> None:
         """A gap is paid for by the byte that ends it, or else by the block's last."""
-        self._payer = min(place, len(self._block) - 1)
+        self._payer = max(min(place, len(self._block) - 1), 0)
 
     def _gap_at(self, start: int) -> int:
         at = start

@@ -12,6 +12,7 @@ from mdlzip.coding.findings import Finding, collect
 from mdlzip.coding.outside import Outside
 from mdlzip.coding.tally import Tally
 from mdlzip.errors import DamagedError, LimitError, ModelError, blaming, describe
+from mdlzip.jit.authors import with_authors_line
 
 if TYPE_CHECKING:
     import numpy as np
@@ -152,8 +153,8 @@ class Pass:
         except (Exception, SystemExit) as error:
             if isinstance(error, DamagedError) and self._coder.decoding:
                 raise
-            where = self._place(channel._last_bit)
-            raise ModelError(f"model {name} failed at offset {where}: {describe(error)}") from error
+            message = f"model {name} failed at offset {self._place(channel._last_bit)}: {describe(error)}"
+            raise ModelError(with_authors_line(message, error)) from error
         for next_bit, end_bit in zip(channel._next_bit, channel._end_bit, strict=True):
             if next_bit < end_bit:
                 raise ModelError(f"model {name} stopped early, at offset {self._place(next_bit)}")

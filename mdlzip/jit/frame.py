@@ -8,10 +8,11 @@ own, and its length. `native/records.py` reads the same layout from the other si
 from __future__ import annotations
 
 import ctypes
+import functools
 import numbers
 import struct
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -58,6 +59,8 @@ class Layout(NamedTuple):
 
 _NUMBER_TYPES: dict[str, type] = {"bool": bool, "int": int, "float": float}
 _NUMBER_LAYOUTS = {kind: Layout(kind) for kind in _NUMBER_TYPES}
+_BUFFERS = bytes, bytearray, array
+_shared_layout = functools.lru_cache(1024)(Layout)  # Making and comparing them is much of a short call.
 
 
 class Frame:
@@ -88,17 +91,14 @@ class Frame:
             frame.write_back()
 
     def _add(self, value: Any, name: str) -> Layout:
-        if isinstance(value, bytes | bytearray | array):
-            return self._add_array(memoryview(value), name)
-        if isinstance(value, memoryview):
+        if type(value) is memoryview:
             return self._add_scratch(value) if is_scratch(value) else self._add_array(value, name)
+        if isinstance(value, _BUFFERS):
+            return self._add_array(memoryview(value), name)
         if isinstance(value, Constant):
-            return Layout("int", 0, constant=int(value))
-        if kind := _number_kind(value):
-            if kind == "int" and not -(2**63) <= int(value) < 2**63:
-                raise ModelError(f"{name} does not fit the signed 64 bits of an integer in compiled code")
-            self._add_word(_NUMBER_TYPES[kind](value), "d" if kind == "float" else "q")
-            return _NUMBER_LAYOUTS[kind]
+            return _shared_layout("int", 0, constant=int(value))
+        if kind := _number_kind(type(value)):
+            return self._add_number(value, kind, name)
         if hasattr(value, "__array_interface__"):
             return self._add_array(value, name)
         if type(value) is tuple:
@@ -115,10 +115,14 @@ class Frame:
         )
         return Layout("refused", 0, refusal=refusal)
 
-    def _add_word(self, value: float, code: str = "q") -> None:
-        self._values.append(value)
-        self._format.append(code)
+    def _add_number(self, value: Any, kind: str, name: str = "") -> Layout:
+        number = _NUMBER_TYPES[kind](value)
+        if kind == "int" and not -(2**63) <= number < 2**63:
+            raise ModelError(f"{name} does not fit the signed 64 bits of an integer in compiled code")
+        self._values.append(number)
+        self._format.append("d" if kind == "float" else "q")
         self._length += 1
+        return _NUMBER_LAYOUTS[kind]
 
     def _align(self) -> int:
         padding = -self._length % _LINE_WORDS
@@ -130,10 +134,11 @@ class Frame:
         view = memoryview(value)
         if not view.c_contiguous:
             raise ModelError(f"{name} must be contiguous for compiled code: use numpy.ascontiguousarray")
-        for word in (_address(view), *(view.shape or ())):
-            self._add_word(word)
+        self._values += (_address(view), *(view.shape or ()))
+        self._format.append("q" * (1 + view.ndim))
+        self._length += 1 + view.ndim
         kind = "table" if isinstance(value, memoryview) and view.ndim == 1 else "array"
-        return Layout(kind, 1 + view.ndim, typecode=view.format, readonly=view.readonly)
+        return _shared_layout(kind, 1 + view.ndim, typecode=view.format, readonly=view.readonly)
 
     def _add_scratch(self, table: memoryview) -> Layout:
         self._claim(table.obj, "scratch table")
@@ -143,26 +148,27 @@ class Frame:
         self._format.append(f"{table.nbytes}s{-table.nbytes % 8}x")
         words = -(-table.nbytes // 8)
         self._length += words
-        return Layout("scratch", words, typecode=table.format, constant=len(table))
+        return _shared_layout("scratch", words, typecode=table.format, constant=len(table))
 
     def _add_list(self, items: list[Any], name: str) -> Layout:
         frame = Frame(tuple(items), self._objects)
-        layouts = {layout for _, layout in frame.layout.members}
-        item = layouts.pop()
-        if layouts or item.kind != "object":
+        item, *others = (layout for _, layout in frame.layout.members)
+        if any(other != item for other in others) or item.kind != "object":
             raise ModelError(f"{name} is a list, so its objects must be alike: use a tuple")
         self._lists.append(frame)
-        self._add_word(frame.address)
-        self._add_word(len(items))
+        self._add_number(frame.address, "int")
+        self._add_number(len(items), "int")
         return Layout("list", 2, (("item", item._replace(words=item.words + -item.words % _LINE_WORDS)),))
 
     def _add_object(self, owner: object) -> Layout:
         self._claim(owner, type(owner).__name__)
         start, members, prefix = self._align(), [], type(owner).__name__ + "."
         for name, value in vars(owner).items():
-            layout = self._add(value, prefix + name)
-            if layout.kind in _NUMBER_TYPES and layout.constant is None:
-                self._attributes.append((owner, name, type(value), len(self._values) - 1))
+            if kind := _number_kind(type(value)):
+                self._attributes.append((owner, name, type(value), len(self._values)))
+                layout = self._add_number(value, kind, prefix + name)
+            else:
+                layout = self._add(value, prefix + name)
             members.append((name, layout))
         return Layout("object", self._length - start, tuple(members), type(owner))
 
@@ -173,12 +179,16 @@ class Frame:
         self._objects.add(id(value))
 
 
-def _number_kind(value: object) -> str | None:
-    if type(value).__name__ in _NUMBER_TYPES:  # NumPy's bool too, which is no kind of number.
-        return type(value).__name__
-    if isinstance(value, numbers.Integral):
-        return "int"
-    return "float" if isinstance(value, numbers.Real) else None
+def _kind_of_number(cls: type) -> str | None:
+    """None for a Constant too, which takes no word."""
+    if cls.__name__ in _NUMBER_TYPES:  # NumPy's bool too, which is no kind of number.
+        return cls.__name__
+    if issubclass(cls, numbers.Integral):
+        return None if issubclass(cls, Constant) else "int"
+    return "float" if issubclass(cls, numbers.Real) else None
+
+
+_number_kind: Callable[[type], str | None] = functools.lru_cache(1024)(_kind_of_number)
 
 
 def _address(view: memoryview) -> int:

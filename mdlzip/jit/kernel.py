@@ -57,11 +57,14 @@ class Kernel(Generic[P, R]):
         if os.environ.get("MDLZIP_PLAIN") == "1":
             return cast(R, self.py_func(*arguments))
         frame = Frame(arguments)
-        code = self._loaded.get(frame.layout) or self._load(frame.layout)
+        code = self.code_for(frame.layout)
         try:
             return cast(R, code(frame.address))
         finally:
             frame.write_back()
+
+    def code_for(self, layout: Layout) -> NativeCode:
+        return self._loaded.get(layout) or self._load(layout)
 
     def _load(self, layout: Layout) -> NativeCode:
         from mdlzip.jit.machine import NativeCode

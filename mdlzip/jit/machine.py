@@ -70,6 +70,13 @@ class _PickledException(ctypes.Structure):
     _fields_ = (("data", ctypes.c_void_p), ("size", ctypes.c_int32))
 
 
+def raised_at(address: int) -> BaseException:
+    """The exception that a kernel left there."""
+    record = _PickledException.from_address(address)
+    error_type, arguments, _ = pickle.loads(ctypes.string_at(record.data, record.size))
+    return error_type(*arguments or ())
+
+
 class NativeCode:
     """A loaded kernel. It follows numba's own calling convention, and runs without the GIL."""
 
@@ -77,6 +84,8 @@ class NativeCode:
         self._stored = stored
         self._shared = _Copy(stored)
         self._idle = [self._shared]
+        self.address = self._shared.address
+        """Only a kernel that makes no arrays can be called there directly."""
 
     def __call__(self, frame: int) -> Any:
         if not self._shared.release:
@@ -100,13 +109,13 @@ class _Copy:
         self._engine.finalize_object()
         _release_llvm_pages()
         prototype = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
-        self._entry = prototype(self._engine.get_function_address(ENTRY))
+        self.address = self._engine.get_function_address(ENTRY)
+        self._entry = prototype(self.address)
         self.release = self._engine.get_function_address(RELEASE)
 
     def run(self, frame: int) -> Any:
         result = self._result_type()
-        raised = ctypes.POINTER(_PickledException)()
+        raised = ctypes.c_uint64()
         if self._entry(ctypes.byref(result), ctypes.byref(raised), frame) != _RAISED:
             return result.value
-        error_type, arguments, _ = pickle.loads(ctypes.string_at(raised[0].data, raised[0].size))
-        raise error_type(*arguments or ())
+        raise raised_at(raised.value)

@@ -9,7 +9,6 @@ from __future__ import annotations
 import ctypes
 import functools
 import os
-import pickle
 from collections.abc import Callable
 from types import MethodType
 from typing import Any
@@ -22,7 +21,7 @@ _NATIVE_TYPES = "fdbBhHiIlLqQ"
 
 
 class Resident:
-    """Decorates `method(self, array, number=0) -> int`, which must leave its public attributes alone."""
+    """Decorates `method(self, weights, segment=0) -> int`, which must leave its public attributes alone."""
 
     def __init__(self, method: Callable[..., int]) -> None:
         functools.update_wrapper(self, method)
@@ -66,12 +65,11 @@ class _Stay:
 
     def _call(self, weights: Any, segment: int = 0) -> int:
         if self._route.raised:
-            from mdlzip.jit.machine import _PickledException
+            from mdlzip.jit.machine import raised_at
 
-            raised, self._route.raised = _PickledException.from_address(self._route.raised), 0
+            error, self._route.raised = raised_at(self._route.raised), 0
             self.leave()
-            error_type, arguments, _ = pickle.loads(ctypes.string_at(raised.data, raised.size))
-            raise error_type(*arguments or ())
+            raise error
         array = _as_array(weights)
         if not self._route.dtype or array.dtype != self._dtype:
             self._enter(array.dtype)
@@ -85,10 +83,9 @@ class _Stay:
     def _enter(self, dtype: Any) -> None:
         self._frame = frame = Frame((self._instance, zeros(0, dtype.char), 0))
         _, table, number = (frame.address + 8 * offset for _, _, offset in frame.layout.placed())
-        code = self._method.kernel._load(frame.layout)
         route = self._route
         route.stride, route.table, route.frame = dtype.itemsize, table, frame.address
-        route.kernel = ctypes.cast(code._shared._entry, ctypes.c_void_p).value
+        route.kernel = self._method.kernel.code_for(frame.layout).address
         self._number, self._door = ctypes.c_int64.from_address(number), self.door()
         attributes = vars(self._instance)
         self._attributes = dict(attributes)

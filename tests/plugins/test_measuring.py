@@ -63,3 +63,19 @@ def test_no_verify_never_removes_the_input(tmp_path):
     command("--plugin", plugin, "-m", "mine", "--no-verify", "--rm", "-f", file, status=2)
     command("--plugin", plugin, "-m", "mine", "--no-verify", file)
     assert file.read_bytes() == TEXT
+
+
+def test_a_filter_may_leave_nothing_for_a_partial_alphabet(load):
+    load("""
+        class Trim(Filter):
+            name = "trim"
+            def forward(self, block): return block.rstrip(b"\\0")
+            def backward(self, filtered, size): return filtered.ljust(size, b"\\0")
+    """)
+    assert mdlzip.decompress(mdlzip.compress(bytes(500), "trim/kt:alphabet=ACGT")) == bytes(500)
+
+
+def test_a_plain_models_exception_names_its_line(load):
+    load(counting("1 / (at - 5)"))
+    with pytest.raises(mdlzip.ModelError, match=r"offset 4: ZeroDivisionError.* \(mine.py, line 10\)"):
+        mdlzip.compress(TEXT, "mine")
