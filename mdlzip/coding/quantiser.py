@@ -11,6 +11,7 @@ from mdlzip.jit.tables import scratch, zeros
 
 _SIDE = 16
 _SYMBOLS = _SIDE * _SIDE
+_TINY = 2.0**-900  # Dividing by a smaller total could overflow.
 
 
 class Quantiser:
@@ -28,14 +29,22 @@ class Quantiser:
 
     def code(self, weights: Any, symbol: int, coder: RangeCoder) -> int:
         """Decoding ignores `symbol` and returns it. It trusts the signs, which the encoder has checked."""
-        if len(weights) == _SYMBOLS and self._add_up(weights, coder.decoding):
-            return self._code(weights, symbol, coder)
-        for entry in range(len(weights)):
-            if weights[entry] < 0:
+        room = coder.room()
+        if coder.decoding:
+            symbol = self._hunches.at(coder.place())
+        if len(weights) == _SYMBOLS and self._add_up(weights, coder.decoding) and self._total() >= _TINY:
+            return self._code(weights, symbol, coder, room)
+        self._add_up_copy(weights, 1.0)
+        if self._total() < _TINY:
+            self._add_up_copy(weights, 1.0 / _TINY)
+        return self._code(self._doubles, symbol, coder, room)
+
+    def _add_up_copy(self, weights: Any, factor: float) -> None:
+        for symbol in range(len(weights)):
+            if not weights[symbol] >= 0:
                 raise ModelError("a weight is negative or NaN")
-            self._doubles[entry] = float(weights[entry])
+            self._doubles[symbol] = float(weights[symbol]) * factor
         self._add_up(self._doubles, True)
-        return self._code(self._doubles, symbol, coder)
 
     def _add_up(self, weights: Any, trusts_signs: bool) -> bool:
         if trusts_signs:
@@ -45,22 +54,23 @@ class Quantiser:
     def _column_ends(self) -> Any:
         return window(self._before_column, 1, _SIDE)
 
-    def _code(self, weights: Any, symbol: int, coder: RangeCoder) -> int:
-        total, room = self._before_column[_SIDE], coder.room()
+    def _total(self) -> float:
+        return self._before_column[_SIDE]
+
+    def _code(self, weights: Any, symbol: int, coder: RangeCoder, room: int) -> int:
+        total = self._total()
         if not 0.0 < total < math.inf:
-            if math.isnan(total):
-                raise ModelError("a weight is negative or NaN")
             raise ModelError("the weights are all zero, or their sum is infinite")
-        if coder.decoding:
-            symbol = self._hunches.at(coder.place())
-        start, stop = self._span(weights, symbol, room)
+        # What is held back pays for rounding, and for the 1 that each symbol gets on top of its share.
+        scale = float(room - _SYMBOLS - (room >> 50)) / total
+        start, stop = self._span(weights, symbol, scale)
         attempts = 0
         while coder.decoding and not coder.lies_within(start, stop):
             if attempts > _SYMBOLS:
                 raise DamagedError("the coded stream is not one that an encoder writes")
             # Rounding can mislead the search, though hardly ever. Then every symbol is tried.
             symbol = attempts - 1 if attempts else self._search(weights, coder.place() * total)
-            start, stop = self._span(weights, symbol, room)
+            start, stop = self._span(weights, symbol, scale)
             attempts += 1
         if coder.decoding:
             self._hunches.learn(symbol)
@@ -76,16 +86,14 @@ class Quantiser:
             reached += float(weights[symbol])
         return symbol
 
-    def _span(self, weights: Any, symbol: int, room: int) -> tuple[int, int]:
-        """Each symbol gets 1 on top of its share, so none is ever too rare to be coded."""
+    def _span(self, weights: Any, symbol: int, scale: float) -> tuple[int, int]:
         row, column, above = (symbol >> 4) & 15, symbol & 15, 0.0
         for higher in range(row):
             above += float(weights[_SIDE * higher + column])
-        start, stop = self._share(column, above), self._share(column, above + float(weights[symbol]))
-        rank, shared_out = _SIDE * column + row, float(room - _SYMBOLS - (room >> 50))
-        return rank + int(start * shared_out), rank + 1 + int(stop * shared_out)
+        start, stop = self._reached(column, above), self._reached(column, above + float(weights[symbol]))
+        rank = _SIDE * column + row
+        return rank + int(start * scale), rank + 1 + int(stop * scale)
 
-    def _share(self, column: int, above: float) -> float:
+    def _reached(self, column: int, within: float) -> float:
         # The columns' totals were added in another order, so this sum can overshoot the next.
-        weight = min(self._before_column[column] + above, self._before_column[column + 1])
-        return weight / self._before_column[_SIDE]
+        return min(self._before_column[column] + within, self._before_column[column + 1])

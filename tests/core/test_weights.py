@@ -72,7 +72,7 @@ def rough_weights(seed, scale):
     return [[scale * 2.0 ** rng.uniform(-70, 0) for _ in range(256)] for _ in TEXT]
 
 
-@pytest.mark.parametrize("scale", [1e-280, 1.0, 1e300])
+@pytest.mark.parametrize("scale", [1e-295, 1.0, 1e300])
 def test_the_format_page_describes_the_step(scale):
     rows = rough_weights(1, scale)
     stream = round_trip(model(lambda channel: [channel.byte(row) for row in rows] and None)).stream

@@ -61,12 +61,14 @@ class Decoder:
         ends = {-1: 0.0} | {c: above[c][16] for c in range(16)}
         for h in (1, 2, 4, 8):
             ends |= {c: ends[c] + ends[c - c % h - 1] for c in range(16) if c & h}
+        if ends[15] < 2.0**-900:
+            return self.square_step([weight * 2.0**900 for weight in weights])
         if self.width < 2**40:
             self.widen()
-        room = float(self.width - 256 - (self.width >> 50))
+        scale = float(self.width - 256 - (self.width >> 50)) / ends[15]
 
         def boundary(r, c):
-            return 16 * c + r + floor(min(ends[c - 1] + above[c][r], ends[c]) / ends[15] * room)
+            return 16 * c + r + floor(min(ends[c - 1] + above[c][r], ends[c]) * scale)
 
         spans = {16 * r + c: (boundary(r, c), boundary(r + 1, c)) for r in range(16) for c in range(16)}
         owners = [symbol for symbol, (lower, upper) in spans.items() if lower <= self.value < upper]
