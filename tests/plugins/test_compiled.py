@@ -106,6 +106,8 @@ def test_usual_code_agrees_with_plain_python(kernel, monkeypatch, line):
         ("return np.zeroes(3)", "no attribute 'zeroes'"),
         ("return np.random.random()", "cannot draw random numbers"),
         ("return a[0] @ a[1]", "no matrix product"),
+        ("np.add(a[0], a[1], a[2])", "cannot give add an output"),
+        ("return a.astype(int)[0, 0]", "as a dtype, write np.int64"),
         ("return a[n / 2, 0]", "an index is a float"),
         ("return state.table[1:][0]", "a table has no slices"),
         ("return state.bump(1, 2)", "wrong arguments: too many"),
@@ -138,6 +140,7 @@ def test_other_code_is_refused_in_a_line_that_points_at_it(kernel, line, reason)
     ("line", "reason"),
     [
         ("return a[0].dot(a[1])", "needs numba's runtime"),
+        ("state.narrow /= 2", "integers is changed in place to floats"),
         ("return n, n", "one number or nothing"),
     ],
 )
@@ -224,6 +227,45 @@ def test_strict_mode_names_the_line_of_a_bad_index_even_in_unchecked_code(kernel
     with pytest.raises(IndexError, match=r"\(author.py, line 5\)") as caught:
         strict(grid(), 3, State())
     assert caught.type is error
+
+
+@compiled
+def subtract(target, source):
+    target -= source
+
+
+@pytest.mark.parametrize(
+    "operands",
+    [lambda a: (a, a[0]), lambda a: (a[1:], a[:-1]), lambda a: (a, a[:, :1].copy()), lambda a: (a[0], a[1])],
+    ids=["its-own-row", "shifted", "broadcast", "apart"],
+)
+def test_a_change_in_place_reads_the_old_values_as_numpy_does(operands):
+    native, plain = grid(), grid()
+    subtract(*operands(native))
+    subtract.py_func(*operands(plain))
+    assert (native == plain).all()
+
+
+@pytest.mark.parametrize(("target", "source"), [(4, 3), (1, 4), ((3, 4), 3), (4, (1, 4))])
+def test_a_change_in_place_needs_shapes_that_fit(target, source):
+    for function in subtract, subtract.py_func:
+        with pytest.raises(ValueError, match="shape"):
+            function(np.ones(target), np.ones(source))
+
+
+@compiled
+def sums(a, results):
+    results[0], results[1], results[2], results[3] = a.sum(), np.sum(a[::-2]), a.mean(), (a * a).sum()
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_floats_add_up_to_the_same_last_bit_as_in_numpy(dtype):
+    numbers = np.random.default_rng(1).normal(size=8192).astype(dtype)
+    native, plain = np.zeros((2, 4), dtype)
+    for length in (*range(1, 600), 4093, 8192):
+        sums(numbers[:length], native)
+        sums.py_func(numbers[:length], plain)
+        assert (native == plain).all(), length
 
 
 @compiled

@@ -18,6 +18,7 @@ from numba.extending import models, register_model
 
 from mdlzip.jit import primitives, reach
 from mdlzip.jit.native import primitives as native_primitives
+from mdlzip.jit.native.arrays import Lowering
 from mdlzip.jit.native.records import RecordType
 from mdlzip.jit.native.refusals import RefuseSurprises, refuse_by_bytecode
 from mdlzip.jit.native.strict import StrictLowering
@@ -136,7 +137,7 @@ class Program:
 
 
 class _Pipeline(compiler.CompilerBase):
-    lowering = NativeLowering
+    lowering = Lowering
 
     def define_pipelines(self) -> list[Any]:
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)

@@ -7,6 +7,7 @@ import re
 from types import FunctionType, ModuleType
 from typing import Any
 
+import numpy as np
 from numba import types
 from numba.core import errors, ir, ir_utils
 from numba.core.compiler_machinery import FunctionPass, register_pass
@@ -18,6 +19,7 @@ _NO_DICTS = "compiled code cannot use a dict or a set: index an array, with a ha
 _NO_TEXT = "compiled code cannot make text"
 _NO_CHANCE = "compiled code cannot draw random numbers: make them outside, from a seed"
 _NO_PRODUCTS = "compiled code has no matrix product, whose result differs between CPUs: write the loop"
+_DTYPES = "as a dtype, write np.int64, np.float64 or np.bool_"
 
 _STEPS = {
     **dict.fromkeys(("BUILD_MAP", "BUILD_CONST_KEY_MAP", "BUILD_SET"), _NO_DICTS),
@@ -51,6 +53,8 @@ _REWORDINGS = {
     r">>> [gs]etitem\([^(,]*(?:\(.*?\))?, (?:\w*Tuple\()?float": "an index is a float: use // or int()",
     r">>> setitem\(read-?only": "this is read-only, as history and global arrays are",
     r">>> (?:len|float)\(none\)": "None is given in place of a value: is a return missing?",
+    r"(?:>>> |parameters ).*Function\(<class '(?:int|float|bool)'>\)": _DTYPES,
+    r"^'NoneType' object has no attribute 'args'": "an array of integers is changed in place to floats",
     r"No implementation of function .*\s+>>> (.*)": r"compiled code has no \1",
 }
 
@@ -133,4 +137,14 @@ def _fault(statement: Any, type_of: dict[str, Any]) -> str | None:
             return _NO_LISTS
         if isinstance(value, types.MemoryView):
             return "compiled code cannot use a global table: pass it as an argument"
+        if getattr(statement.value, "op", None) == "call":
+            return _call_fault(statement.value, type_of)
+    return None
+
+
+def _call_fault(call: Any, type_of: dict[str, Any]) -> str | None:
+    """numba compares neither the shape of a ufunc's output nor its place with those of the inputs."""
+    callee = getattr(type_of[call.func.name], "typing_key", None)
+    if isinstance(callee, np.ufunc) and len(call.args) + len(call.kws) > callee.nin:
+        return f"compiled code cannot give {callee.__name__} an output: write out[:] = ..."
     return None

@@ -5,19 +5,19 @@ from typing import Any
 
 from llvmlite.ir import IntType
 from numba import types
-from numba.core import cgutils, ir, ir_utils, lowering
+from numba.core import cgutils, ir, ir_utils
 from numba.core.compiler_machinery import register_pass
-from numba.core.typed_passes import NativeLowering
 
 from mdlzip.jit.authors import is_the_authors, place
 from mdlzip.jit.kernel import NegativeIndex
+from mdlzip.jit.native.arrays import LikeNumPy, Lowering
 from mdlzip.jit.native.tables import TableType
 
 _WORD = IntType(64)
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)
-class StrictLowering(NativeLowering):
+class StrictLowering(Lowering):
     _name = "mdlzip_strict_lowering"
 
     @property
@@ -25,7 +25,7 @@ class StrictLowering(NativeLowering):
         return _CheckingIndexes
 
 
-class _CheckingIndexes(lowering.Lower):
+class _CheckingIndexes(LikeNumPy):
     def lower_inst(self, statement: Any) -> None:
         if (access := _access(statement)) and is_the_authors(statement.loc.filename):
             self._check(*access)
