@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import operator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mdlzip import registry
 from mdlzip.archive.frames import MAX_BLOCK_SIZE
@@ -17,6 +18,11 @@ from mdlzip.model import Model
 
 if TYPE_CHECKING:
     from bitarray import bitarray
+
+
+class Measured(NamedTuple):
+    codeword: bitarray
+    ideal_bits: float
 
 
 class Code:
@@ -38,24 +44,16 @@ class Code:
 
     def encode(self, symbols: Any) -> bitarray:
         """The codeword of a bitarray, or of bytes or any flat array of integers."""
-        from bitarray import bitarray
+        return self._measured(self._string(symbols), measure=False).codeword
 
-        string = self._string(symbols)
-        capacity = len(string) * 9 // 8 + 1024  # Nearly always enough, and otherwise one more pass.
-        while True:
-            coder = RangeCoder(capacity, None)
-            if (at := self._encode(coder, string).impossible_at) is not None:
-                raise ModelError(f"model {self._model.name} gives probability zero to the symbol at {at}")
-            if (stream := coder.finish(granule=1)) is not None:
-                return bitarray(buffer=bytes(stream), endian="big")[: 8 * coder.length - coder.padding]
-            capacity = coder.length
+    def measure(self, symbols: Any) -> Measured:
+        """What `encode` and `ideal_bits` give, in one pass."""
+        return self._measured(self._string(symbols), measure=True)
 
     def ideal_bits(self, symbols: Any) -> float:
         """-log2 of the string's probability. Its codeword is less than 2 bits longer."""
         encoded = self._encode(RangeCoder(0, None), self._string(symbols), measure=True)
-        if encoded.impossible_at is not None:
-            return math.inf
-        return encoded.data_bits + encoded.parameter_bits + encoded.outside_bits
+        return _ideal_bits(encoded) if encoded.impossible_at is None else math.inf
 
     def decode(self, codeword: bitarray, length: int) -> Any:
         """The string of this length whose codeword starts `codeword`.
@@ -84,7 +82,13 @@ class Code:
         bits.pack(string)
         return bits
 
-    def _encode(self, coder: RangeCoder, string: bytes, measure: bool = False) -> run.Encoded:
+    def _measured(self, string: bytes, measure: bool) -> Measured:
+        found = find_codeword(lambda coder: self._encode(coder, string, measure), len(string) * 9 // 8 + 1024)
+        if isinstance(found, int):
+            raise ModelError(f"model {self._model.name} gives probability zero to the symbol at {found}")
+        return found
+
+    def _encode(self, coder: RangeCoder, string: bytes, measure: bool) -> run.Encoded:
         self._require_room(len(string))
         encoder = run.Pass(self._model, coder)
         return (encoder.encode_symbols if self._is_numeric or not string else encoder.encode)(string, measure)
@@ -115,6 +119,24 @@ class Code:
             at = int(np.argmax((array < 0) | (array >= limit)))
             raise ValueError(f"symbol {at} is {array[at]}, but this code takes 0 to {limit - 1}")
         return array.astype(np.uint8).tobytes()
+
+
+def find_codeword(encode: Callable[[RangeCoder], run.Encoded], capacity: int) -> Measured | int:
+    """Or the offset of a symbol of probability zero. A stream of over `capacity` bytes takes two passes."""
+    from bitarray import bitarray
+
+    coder = RangeCoder(capacity, None)
+    encoded = encode(coder)
+    if encoded.impossible_at is not None:
+        return encoded.impossible_at
+    if (stream := coder.finish(granule=1)) is None:
+        return find_codeword(encode, 2 * coder.length)
+    codeword = bitarray(buffer=bytes(stream), endian="big")[: 8 * coder.length - coder.padding]
+    return Measured(codeword, _ideal_bits(encoded))
+
+
+def _ideal_bits(encoded: run.Encoded) -> float:
+    return encoded.data_bits + encoded.parameter_bits + encoded.outside_bits
 
 
 def _alphabet(given: int | str) -> Alphabet:

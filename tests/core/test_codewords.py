@@ -118,3 +118,10 @@ def test_misuse_is_named(call, error, message):
 def test_counts_that_are_thousands_of_bits_unlikely_are_not_floored():
     code, n = Code("index"), 100_000
     assert 0 <= len(code.encode(bytes(n))) - math.log2(math.comb(n + 255, 255)) < 2
+
+
+def test_measure_gives_the_codeword_with_its_ideal_length():
+    code, bits = Code("kt", "bits"), bitarray("0010")
+    measured = code.measure(bits)
+    assert measured.codeword == code.encode(bits)
+    assert 2**-measured.ideal_bits == pytest.approx(1 / 2 * 3 / 4 * 1 / 6 * 5 / 8)

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable
 
 from mdlzip.coding.alphabet import Alphabet
 from mdlzip.lab.check.process import Process
-from mdlzip.lab.check.records import Fault, Input, Lengths, Outcome, Status
+from mdlzip.lab.check.records import Fault, Input, Outcome, Status
 from mdlzip.lab.check.subject import Subject
+from mdlzip.lab.codewords import Measured
 
 PREFIX_BYTES = 12
 
@@ -58,7 +59,7 @@ def coded_against_ideal(process: Process, inputs: Iterable[Input]) -> Outcome:
     def side(given: Input) -> int:
         return _side(process.call(Subject.measure, given), given)
 
-    def finding(status: Status, given: Input, lengths: Lengths, cause: str) -> Outcome:
+    def finding(status: Status, given: Input, lengths: Measured, cause: str) -> Outcome:
         sizes = f"the stream has {len(lengths.codeword):,} bits, and reports say {lengths.ideal_bits:,.2f}"
         offset = first_offset_where(lambda head: side(head) == _side(lengths, given), given)
         return Outcome(status, f"{sizes}: {cause}", given.name, offset)
@@ -74,7 +75,7 @@ def coded_against_ideal(process: Process, inputs: Iterable[Input]) -> Outcome:
     return Outcome("passed", f"every stream is within {excess:.2f} bits of -log2 P")
 
 
-def _side(lengths: Lengths | None, given: Input) -> int:
+def _side(lengths: Measured | None, given: Input) -> int:
     """1 if the stream is longer than its ideal length allows, -1 if it is shorter, or else 0."""
     excess = len(lengths.codeword) - lengths.ideal_bits if lengths else 0
     rounding = _ROUNDING_BITS + _ROUNDING_BITS_PER_BYTE * len(given.data)

@@ -2,8 +2,6 @@
 
 from typing import Literal, NamedTuple
 
-from bitarray import bitarray
-
 Status = Literal["passed", "warning", "failed", "skipped"]
 
 
@@ -60,12 +58,6 @@ class Stream(NamedTuple):
     payload: bytes
     filtered_size: int
     seconds: float
-
-
-class Lengths(NamedTuple):
-    codeword: bitarray
-    """The stream, to the bit."""
-    ideal_bits: float
 
 
 class Fault(Exception):

@@ -9,8 +9,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from bitarray import bitarray
-
 from mdlzip.archive import blocks
 from mdlzip.archive.fresh_process import first_difference
 from mdlzip.archive.workers import Resources
@@ -22,7 +20,8 @@ from mdlzip.coding.findings import Finding
 from mdlzip.errors import LimitError, MdlzipError, blaming, describe
 from mdlzip.jit.authors import with_authors_line
 from mdlzip.jit.kernel import Kernel, NegativeIndex
-from mdlzip.lab.check.records import BadIndex, Fault, Input, Lengths, Stream, WrappedIndex
+from mdlzip.lab.check.records import BadIndex, Fault, Input, Stream, WrappedIndex
+from mdlzip.lab.codewords import Measured, find_codeword
 from mdlzip.model import Model
 from mdlzip.registry import Method
 
@@ -127,7 +126,7 @@ class Subject:
             raise Fault("it decodes to other bytes", given.name, offset)
         return time.process_time() - start
 
-    def measure(self, given: Input) -> Lengths | None:
+    def measure(self, given: Input) -> Measured | None:
         with _faults(given):
             try:
                 return self._lengths(self._filtered(given.data), are_symbols=False)
@@ -141,7 +140,7 @@ class Subject:
             blocks.require_memory(self._method, size, Resources())
             return run.decode(self._model, random.Random(size).randbytes(_room(size)), size, 0, self._watch)
 
-    def continuations(self, prefix: bytes, length: int, seconds: float) -> list[Lengths | None]:
+    def continuations(self, prefix: bytes, length: int, seconds: float) -> list[Measured | None]:
         """The model's own lengths for the prefix with each string of symbols after it, while time lasts."""
         symbols, found = self._alphabet.symbols_in(prefix), []
         deadline = time.process_time() + seconds
@@ -159,16 +158,13 @@ class Subject:
     def _watch(self, drawn: Callable[[], int]) -> None:
         self._runs, self._drawn = self._runs + 1, drawn
 
-    def _lengths(self, block: bytes, are_symbols: bool, room: int = 0) -> Lengths | None:
-        coder = RangeCoder(room or _room(len(block)), None)
-        encoder = run.Pass(self._model, coder, watch=self._watch)
-        encoded = (encoder.encode_symbols if are_symbols else encoder.encode)(block, True)
-        if encoded.impossible_at is not None:
-            return None
-        if (stream := coder.finish(granule=1)) is None:
-            return self._lengths(block, are_symbols, 2 * coder.length)
-        codeword = bitarray(buffer=bytes(stream), endian="big")[: 8 * coder.length - coder.padding]
-        return Lengths(codeword, encoded.data_bits + encoded.parameter_bits + encoded.outside_bits)
+    def _lengths(self, block: bytes, are_symbols: bool) -> Measured | None:
+        def encode(coder: RangeCoder) -> run.Encoded:
+            encoder = run.Pass(self._model, coder, watch=self._watch)
+            return (encoder.encode_symbols if are_symbols else encoder.encode)(block, True)
+
+        found = find_codeword(encode, _room(len(block)))
+        return found if isinstance(found, Measured) else None
 
     def _filtered(self, data: bytes) -> bytes:
         if self._method.filter is None:

@@ -7,8 +7,6 @@ from bitarray import bitarray
 
 from mdlzip import registry
 from mdlzip.coding.alphabet import Alphabet, alphabet_of
-from mdlzip.coding.coder import RangeCoder
-from mdlzip.coding.run import Encoded
 from mdlzip.errors import DamagedError, ModelError, SpecError, blaming
 from mdlzip.lab.codewords import Code
 from mdlzip.lab.simulation.records import CodeRow, Mean
@@ -29,33 +27,20 @@ def memory(model: str, source: SymbolSource, length: int) -> int:
         return int(made.memory(length))
 
 
-class _MeasuredCode(Code):
-    """Keeps the ideal length of its latest codeword, which spares a second search and a second pass."""
-
-    latest_bits = 0.0
-
-    def _encode(self, coder: RangeCoder, string: bytes, measure: bool = False) -> Encoded:
-        encoded = super()._encode(coder, string, measure=True)
-        self.latest_bits = encoded.data_bits + encoded.parameter_bits + encoded.outside_bits
-        return encoded
-
-
 class Encoders:
     def __init__(self, models: Sequence[str], source: SymbolSource, memlimit: int | None) -> None:
         self._source = source
-        self._codes = {
-            model: _MeasuredCode(_over_alphabet(model, source), memlimit=memlimit) for model in models
-        }
+        self._codes = {model: Code(_over_alphabet(model, source), memlimit=memlimit) for model in models}
 
     def measure(self, symbols: Symbols, replicate: int) -> Iterator[tuple[str, float]]:
         true_bits = self._source.bits(symbols)
         for model, code in self._codes.items():
             string = symbols.tobytes().translate(code.alphabet.members.ljust(256))
-            codeword = code.encode(string)
+            codeword, ideal_bits = code.measure(string)
             is_decoded = replicate % _DECODED_EVERY == 0
             if is_decoded and not _decodes(code, codeword, string):
                 raise ModelError(f"model {model} does not decode what it encoded, at n = {len(string)}")
-            yield f"ideal {model}", code.latest_bits - true_bits
+            yield f"ideal {model}", ideal_bits - true_bits
             yield f"codeword {model}", len(codeword) - true_bits
             yield f"decoded {model}", is_decoded
 
