@@ -10,11 +10,11 @@ import pytest
 
 from mdlzip import ModelError, compress, decompress
 from mdlzip.jit.kernel import NegativeIndex
-from mdlzip.kit import Constant, compiled, compiled_unchecked, zeros
+from mdlzip.kit import Constant, compiled, compiled_unchecked, pick, zeros
 from tests.plugins.authoring import TEXT
 
 _KERNEL = """\
-import math, numpy as np
+import math, numpy as np, mdlzip.kit as kit
 TABLE = memoryview(bytearray(4))
 def helper(a, n, state, channel):
     n += 0
@@ -108,6 +108,8 @@ def test_usual_code_agrees_with_plain_python(kernel, monkeypatch, line):
         ("return a[0] @ a[1]", "no matrix product"),
         ("np.add(a[0], a[1], a[2])", "cannot give add an output"),
         ("return a.astype(int)[0, 0]", "as a dtype, write np.int64"),
+        ("return kit.window(a[0], 1, 2)[0]", "window takes a table, not an array"),
+        ("kit.prefetch(a[0], n)", "prefetch takes a table"),
         ("return a[n / 2, 0]", "an index is a float"),
         ("return state.table[1:][0]", "a table has no slices"),
         ("return state.bump(1, 2)", "wrong arguments: too many"),
@@ -147,6 +149,11 @@ def test_other_code_is_refused_in_a_line_that_points_at_it(kernel, line, reason)
 def test_a_fault_of_the_whole_kernel_points_at_its_start(kernel, line, reason):
     with pytest.raises(ModelError, match=rf"{reason}.* \(author.py, line 6\)"):
         compiled(kernel(line))(grid(), 3, State())
+
+
+def test_try_is_refused_since_a_caught_exception_would_leak_arrays(kernel):
+    with pytest.raises(ModelError, match=r"no try statement \(author.py, line 6\)"):
+        compiled(kernel("try: n //= n\n    except Exception: n = 0"))(grid(), 3, State())
 
 
 def test_a_wrong_argument_to_the_channel_points_at_the_call(load):
@@ -286,6 +293,17 @@ def test_arrays_are_freed_even_after_an_exception():
         with pytest.raises(ValueError, match="alive"):
             fill_and_fail(1 << 20, 0, True)
     assert psutil.Process().memory_info().rss - before < 64 << 20
+
+
+@compiled
+def pick_an_array(size, first):
+    chosen = pick(first, np.full(size, 1.0), np.full(size, 2.0))
+    later = np.full(size, 10.0), np.full(size, 20.0)  # These would reuse its memory, were it freed.
+    return chosen[size - 1] + later[0][0] + later[1][0]
+
+
+def test_a_picked_array_stays_alive():
+    assert (pick_an_array(300, True), pick_an_array(300, False)) == (31, 32)
 
 
 def test_threads_make_arrays_side_by_side():

@@ -9,11 +9,12 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.imputils import impl_ret_borrowed
 from numba.extending import intrinsic
 
 from mdlzip.jit.native.columns import emit_column_totals
 from mdlzip.jit.native.lanes import FLOATS, INTEGERS, LanesType, as_lanes, broadcast
-from mdlzip.jit.native.tables import entries, make_table
+from mdlzip.jit.native.tables import TableType, entries, make_table
 from mdlzip.jit.primitives import LANES
 
 _INT = types.int64
@@ -57,7 +58,7 @@ def pick(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         choice = builder.select(*values)
         choice.set_metadata("unpredictable", builder.module.add_metadata([]))  # Or LLVM makes it a branch.
-        return choice
+        return impl_ret_borrowed(context, builder, result, choice)  # Or an array would be freed twice.
 
     result = typing.unify_types(types.unliteral(if_true), types.unliteral(if_false))
     return result(types.boolean, result, result), emit
@@ -68,7 +69,7 @@ def window(typing: Any, table: Any, start: Any, length: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return make_table(context, builder, table, entries(context, builder, table, *values), values[2])
 
-    return table(table, _INT, _INT), emit
+    return (table(table, _INT, _INT), emit) if isinstance(table, TableType) else None
 
 
 @intrinsic
@@ -81,7 +82,7 @@ def prefetch(typing: Any, table: Any, index: Any) -> Any:
         for_writing, all_cache_levels, data_cache = _I32(1), _I32(3), _I32(1)
         builder.call(hint, [address, for_writing, all_cache_levels, data_cache])
 
-    return types.none(table, _INT), emit
+    return (types.none(table, _INT), emit) if isinstance(table, TableType) else None
 
 
 def _vector_at(context: Any, builder: Any, table: Any, values: Any) -> tuple[Any, Any]:

@@ -25,6 +25,7 @@ _STEPS = {
     **dict.fromkeys(("BUILD_MAP", "BUILD_CONST_KEY_MAP", "BUILD_SET"), _NO_DICTS),
     **dict.fromkeys(("FORMAT_VALUE", "FORMAT_SIMPLE", "FORMAT_WITH_SPEC"), _NO_TEXT),
     "BEFORE_WITH": "compiled code has no with statement",
+    "POP_EXCEPT": "compiled code has no try statement",  # Each exception that it caught would leak arrays.
     "IMPORT_NAME": "compiled code cannot import: do so at the top of the file",
     "STORE_GLOBAL": "compiled code cannot assign to a global",
     "YIELD_VALUE": "compiled code cannot yield: call it from a plain generator",
@@ -51,6 +52,7 @@ _REWORDINGS = {
     r"getiter with parameters \((?:read-only )?table": "loop over range(len(table)), and not over a table",
     r">>> [gs]etitem\((?:read-only )?table[^,]*, slice": "a table has no slices: use window, or a loop",
     r">>> [gs]etitem\([^(,]*(?:\(.*?\))?, (?:\w*Tuple\()?float": "an index is a float: use // or int()",
+    r">>> (window|prefetch|eight_bytes|load|store)\((?:readonly )?array": r"\1 takes a table, not an array",
     r">>> setitem\(read-?only": "this is read-only, as history and global arrays are",
     r">>> (?:len|float)\(none\)": "None is given in place of a value: is a return missing?",
     r"(?:>>> |parameters ).*Function\(<class '(?:int|float|bool)'>\)": _DTYPES,
@@ -70,15 +72,17 @@ def cause(report: str) -> str:
 
 def refuse_by_bytecode(function: FunctionType) -> None:
     """For these, numba's own error names the caller's line, or no cause that an author would know."""
+    line = function.__code__.co_firstlineno
     for step, following in itertools.pairwise(dis.get_instructions(function)):
+        line = (step.positions and step.positions.lineno) or line
         fault = _STEPS.get(step.opname)
         if step.opname == "LOAD_GLOBAL":
             is_dotted = following.opname in ("LOAD_ATTR", "LOAD_METHOD")
             fault = _global_fault(function, step.argval, following.argval if is_dotted else None)
         elif step.opname == "BINARY_OP" and step.argrepr.startswith("@"):
             fault = _NO_PRODUCTS
-        if fault and step.positions:
-            raise errors.TypingError(fault, loc=ir.Loc(function.__code__.co_filename, step.positions.lineno))
+        if fault:
+            raise errors.TypingError(fault, loc=ir.Loc(function.__code__.co_filename, line))
 
 
 def _global_fault(function: FunctionType, name: str, attribute: str | None) -> str | None:
