@@ -47,6 +47,10 @@ class ContextCounts:
             self._count(self._tree(self._tree_of[context]), byte)
         self.contexts.advance(byte)
 
+    def fill_unseen(self, tree: Table) -> None:
+        """The weights of a context that has no counts yet. A subclass may start from others."""
+        tree_fill(tree, self._estimator.unseen, self._symbols)
+
     def _tree(self, number: int) -> Table:
         return window(self._trees, number * TREE_SIZE, TREE_SIZE)
 
@@ -54,7 +58,7 @@ class ContextCounts:
         tree_add(tree, byte, self._estimator.increment(tree_weight(tree, byte)))
 
     def _replay(self, context: int, tree: Table) -> None:
-        tree_fill(tree, self._estimator.unseen, self._symbols)
+        self.fill_unseen(tree)
         listed = self._list_of(context)
         for entry in range(1, listed[0] + 1):
             self._count(tree, listed[entry])

@@ -45,12 +45,9 @@ class _LetterCounts(ContextCounts):
         super().__init__(estimator, contexts, letters.numbered(), size)
         self.flat = _flat_tree(letters, estimator.unseen)
 
-    def _replay(self, context: int, tree: Table) -> None:
+    def fill_unseen(self, tree: Table) -> None:
         for entry in range(TREE_SIZE):
             tree[entry] = self.flat[entry]
-        listed = self._list_of(context)
-        for entry in range(1, listed[0] + 1):
-            self._count(tree, listed[entry])
 
 
 def _flat_tree(letters: Letters, weight: int) -> Table:
