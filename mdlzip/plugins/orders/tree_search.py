@@ -14,6 +14,7 @@ from mdlzip.plugins.orders.costs import costs, log2_rising, shortest, uniform_ca
 from mdlzip.plugins.orders.counted_tree import CountedTree, sums_by_context
 from mdlzip.plugins.orders.letters import Letters
 from mdlzip.plugins.orders.options import AUTO, BEST, UNIFORM, depth_for, split_bits
+from mdlzip.plugins.reuse import reused
 from mdlzip.plugins.trees.pruning import most_splits
 
 _STEPS_AN_OCTAVE = 32
@@ -26,7 +27,7 @@ def search(block: bytes, max_depth: str) -> Search:
     uniform = _uniform(letters, len(block), max_depth)
     if letters.size == 1 or not block:
         return Search([uniform])
-    trees = _Trees(block, letters, max_depth)
+    trees = _trees(block, letters, max_depth)
     candidates = [uniform, trees.candidate(BEST, trees.shortest_coded)]
     if shortest(candidates) == 0:  # Its spec would then give the uniform code.
         candidates.pop()
@@ -45,12 +46,16 @@ def parameters(block: bytes, depth: str, penalty: str) -> list[int]:
     letters = Letters.of(block)
     if penalty == UNIFORM or letters.size == 1:
         return uniform_parameters(letters)
-    trees = _Trees(block, letters, depth)
+    trees = _trees(block, letters, depth)
     tree = trees.chosen_by(penalty)
     if penalty == BEST and not shortest([_uniform(letters, len(block), depth), trees.candidate(BEST, tree)]):
         return uniform_parameters(letters)
     alpha = costs(letters, len(block), *tree.leaf_counts()).alpha
     return [*letters.parameters(), 1, alpha, *tree.shape(letters)]
+
+
+def _trees(block: bytes, letters: Letters, max_depth: str) -> "_Trees":
+    return reused(lambda: _Trees(block, letters, max_depth), block, max_depth)
 
 
 class _Trees:
