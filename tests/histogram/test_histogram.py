@@ -29,6 +29,11 @@ def published_bits(values, edges):
     return math.log2(cells * math.comb(cells - 1, bins - 1)) + likelihood_bits(values, edges) + regret
 
 
+def overhead(values):
+    """The range, and one bit for a spacing of 1."""
+    return preamble_bits(integers(values)) + 1
+
+
 def planted(rng, edges, shares, count):
     bins = rng.choice(len(shares), count, p=shares)
     return rng.integers(np.take(edges, bins), np.take(edges, bins + 1))
@@ -38,13 +43,14 @@ def planted(rng, edges, shares, count):
 def test_the_search_agrees_with_brute_force(seed):
     rng = np.random.default_rng(seed)
     values = rng.choice(11, rng.integers(2, 60), p=rng.dirichlet([0.3] * 11)).tolist()
+    values.append(values[0] + 1)  # So that they lie on no coarser grid.
     low, stop = min(values), max(values) + 1
     least = {
         inner + 1: min(
             published_bits(values, [low, *cuts, stop])
             for cuts in itertools.combinations(range(low + 1, stop), inner)
         )
-        + preamble_bits(integers(values))
+        + overhead(values)
         for inner in range(stop - low)
     }
     found = search("histogram", values)
@@ -68,7 +74,7 @@ def test_the_stream_has_the_published_length(scale):
     found = search("histogram", values)
     for candidate in found.candidates[::9]:
         edges = candidate.details["edges"]
-        expected = published_bits(values.tolist(), edges) + preamble_bits(values)
+        expected = published_bits(values.tolist(), edges) + overhead(values)
         assert real_bits(candidate.spec, values) == pytest.approx(expected, abs=1e-4)
         assert candidate.mdl_bits == pytest.approx(expected, abs=1e-4)
         assert candidate.fit_bits == pytest.approx(likelihood_bits(values.tolist(), edges))
@@ -101,6 +107,7 @@ def test_the_greedy_search_comes_close_to_the_exact_one(monkeypatch):
         [rng.exponential(size=1500), rng.normal(3, 0.01, 100), rng.standard_cauchy(200)]
     )
     exact = search("histogram", values)
+    monkeypatch.setattr(bin_search, "reused", lambda search, *_: search())
     monkeypatch.setattr(bin_search, "_WORK", 1 << 22)
     greedy = search("histogram", values)
     assert not exact.inexact
@@ -108,13 +115,19 @@ def test_the_greedy_search_comes_close_to_the_exact_one(monkeypatch):
     assert -1e-6 < shortest(greedy).mdl_bits - shortest(exact).mdl_bits < 5
 
 
-def test_values_on_a_lattice_get_thousands_of_bins():
-    values = 1000 * np.random.default_rng(4).integers(0, 1500, 40_000)
+def test_values_in_steps_get_the_bins_of_their_step_counts():
+    counts = planted(np.random.default_rng(4), [0, 20, 50], [0.8, 0.2], 2000)
+    best = shortest(search("histogram", 25 * counts - 3, precision=2))
+    assert best.details["edges"] == [-0.03, 4.97, 12.47]
+    assert real_bits(best.spec, 25 * counts - 3) == pytest.approx(best.mdl_bits, abs=1e-6)
+
+
+def test_values_that_repeat_far_apart_get_thousands_of_bins():
+    spikes = 1000 * np.arange(1500) + np.arange(1500) % 2
+    values = np.random.default_rng(4).choice(spikes, 40_000)
     found = search("histogram", values)
     best = shortest(found)
-    assert best.details["edges"] == [
-        edge for value in range(1500) for edge in (1000 * value, 1000 * value + 1)
-    ]
+    assert best.details["edges"] == [edge for value in spikes for edge in (value, value + 1)]
     assert "greedy" in found.inexact
     for spec in ("histogram", best.spec):
         assert real_bits(spec, values) == pytest.approx(best.mdl_bits, abs=1e-3)
@@ -125,7 +138,7 @@ def test_nml_is_exact_for_more_bins_than_a_byte_has_values(bins):
     """With a bin for every cell, it is plain NML. Counts this uneven have masses beyond any float."""
     values = np.concatenate([np.zeros(3000, int), np.arange(0, bins, 7), [bins - 1]])
     best = sum(count * math.log2(len(values) / count) for count in np.bincount(values) if count)
-    expected = preamble_bits(values) + math.log2(bins) + best + log2_shtarkov(bins, len(values))
+    expected = overhead(values) + math.log2(bins) + best + log2_shtarkov(bins, len(values))
     assert real_bits(f"histogram:bins={bins}", values) == pytest.approx(expected, abs=1e-4)
 
 

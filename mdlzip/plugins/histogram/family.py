@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from mdlzip.kit import Candidate, Extent, Family, Search, preamble_bits, recognise, subset_bits
+from mdlzip.kit import Candidate, Extent, Family, Search, integer_bits, preamble_bits, recognise, subset_bits
 from mdlzip.plugins.histogram.model import search_memory
+from mdlzip.plugins.reuse import holding
 
 if TYPE_CHECKING:
     from mdlzip.plugins.histogram.edges import Integers
@@ -34,13 +35,14 @@ class HistogramFamily(Family):
 
 
 def _search(values: Integers, precision: int, options: str) -> Search:
-    from mdlzip.plugins.histogram.search import BinSearch
+    from mdlzip.plugins.histogram.search import search_bins
 
-    extent, preamble = Extent.of(values), preamble_bits(values)
-    search = BinSearch(extent.seen(values))
+    extent = Extent.of(values)
+    search = search_bins(extent.seen(values))
+    preamble = preamble_bits(values) + integer_bits(search.spacing - 1)
 
     def in_units(cell: int) -> float:
-        edge = cell + extent.low + extent.origin << extent.shift
+        edge = cell * search.spacing + extent.low + extent.origin << extent.shift
         return edge / 10**precision if precision else edge
 
     def candidate(bins: int) -> Candidate:
@@ -53,6 +55,7 @@ def _search(values: Integers, precision: int, options: str) -> Search:
             mdl_bits=search.mdl_bits(found) + preamble,
             details=details | {"closed": "left"} | ({"order": 0} if bins == 1 else {}),
             rivals_bits=subset_bits(search.cells - 1, bins - 1),
+            more_details=holding(search),
         )
 
     return Search(list(map(candidate, search.sizes())), search.inexact())

@@ -16,6 +16,7 @@ from mdlzip.kit import (
     Table,
     compiled,
     receive_between,
+    receive_integer,
     receive_subset,
     subset_parameters,
     table_of,
@@ -33,14 +34,15 @@ class Histogram(NumericModel):
     bins = Option(0, "how many bins, or 0 for MDL's choice", between=(0, MAX_SYMBOLS), implied=True)
 
     def fit_numbers(self, values: Integers, channels: int) -> Sequence[int]:
-        from mdlzip.plugins.histogram.search import BinSearch  # It imports NumPy.
+        from mdlzip.plugins.histogram.search import search_bins  # It imports NumPy.
 
-        search = BinSearch(values)
+        search = search_bins(values)
         found = search.best(self.bins) if self.bins else search.shortest()
         inner_edges = subset_parameters((found.cells[1:-1] - 1).tolist(), search.cells - 1)
-        return [found.bins, *inner_edges, *count_parameters(found.counts())]
+        return [search.spacing - 1, found.bins, *inner_edges, *count_parameters(found.counts())]
 
     def run_numbers(self, channel: Channel, samples: Samples) -> Iterator[Finding]:
+        samples.divide(receive_integer(channel) + 1)
         cells = samples.high - samples.low + 1
         bins = receive_between(channel, 1, cells)
         if bins > MAX_SYMBOLS:
@@ -49,9 +51,7 @@ class Histogram(NumericModel):
         edges = table_of([samples.low, *inner_edges, samples.high + 1], "q")
         counts = receive_counts(channel, bins, samples.count)
         _draw(channel, samples, _Urn(edges, counts))
-        return _describe(
-            [int(samples.zero) + int(samples.unit) * edge for edge in edges], counts, samples.count
-        )
+        return _describe(edges, counts, samples)
 
     def memory(self, size: int) -> int:
         # Samples of one or two bytes have few distinct values, so those of three take the most room.
@@ -105,7 +105,8 @@ def _draw(channel: Channel, samples: Samples, urn: _Urn) -> None:
         samples.uniform(channel, urn.edges[cell], urn.edges[cell + 1] - 1)
 
 
-def _describe(edges: list[int], counts: Table, length: int) -> Iterator[Finding]:
+def _describe(cells: Table, counts: Table, samples: Samples) -> Iterator[Finding]:
+    edges, length = [int(samples.zero) + int(samples.unit) * cell for cell in cells], samples.count
     rows = [
         (low, stop - 1, count, count / length, count / length / (stop - low))
         for low, stop, count in zip(edges, edges[1:], counts, strict=False)
@@ -114,5 +115,5 @@ def _describe(edges: list[int], counts: Table, length: int) -> Iterator[Finding]
         "The histogram's bins",
         ("first", "last", "count", "share", "density"),
         rows,
-        "A bin holds the integers from its first to its last. The density is the probability of each.",
+        "A bin holds the integers from its first to its last. The density is its share for each.",
     )

@@ -8,7 +8,9 @@ import numpy as np
 from mdlzip.kit import subset_bits
 from mdlzip.plugins.histogram.edges import Edges, Floats, Integers, polish, rank_by_merging
 from mdlzip.plugins.histogram.optimal import Optimal
+from mdlzip.plugins.lattice import common_step
 from mdlzip.plugins.nml.counts import MAX_SYMBOLS
+from mdlzip.plugins.reuse import reused
 from mdlzip.theory import log2_shtarkov
 
 _WORK = 1 << 31  # The most bins times edges squared for one dynamic programme.
@@ -18,10 +20,11 @@ _THINNING = 1.03  # Longer lists of edges would take more room than the data.
 
 
 class BinSearch:
-    """Cell 0 is that of the least value."""
+    """Cell 0 is that of the least value, and each cell is `spacing` above the one before."""
 
-    def __init__(self, values: Integers) -> None:
-        self._edges = Edges.beside(values)
+    def __init__(self, values: Integers, spacing: int = 1) -> None:
+        self.spacing = spacing
+        self._edges = Edges.beside(values // spacing)
         self.cells = int(self._edges.cells[-1])
         self.most_bins = min(self.cells, MAX_SYMBOLS)
         self._penalties = _penalties(self.cells, len(values), self.most_bins)
@@ -52,6 +55,11 @@ class BinSearch:
     def shortest(self) -> Edges:
         choices = self._choice_of(self._optimal), self._merged_choice
         return min(map(self.best, sorted(choices)), key=self.mdl_bits)
+
+    def rough(self, fewest: int, most: int) -> Edges:
+        """Close to the shortest with so many bins, in far less time."""
+        bins = min(max(self._merged_choice, fewest), most)
+        return self._edges.take(polish(self._edges, self._merged(bins)))
 
     def sizes(self) -> list[int]:
         """The numbers of bins worth listing: all the small ones, and then fewer and fewer."""
@@ -93,6 +101,11 @@ class BinSearch:
 
     def _merged(self, bins: int) -> Integers:
         return np.concatenate([[0], np.sort(self._ranked[: bins - 1]), [self._edges.bins]])
+
+
+def search_bins(values: Integers) -> BinSearch:
+    """Prices in steps of five, say, would otherwise get a bin for each step and for each gap."""
+    return reused(lambda: BinSearch(values, common_step(values)), values)
 
 
 def _penalties(cells: int, length: int, most_bins: int) -> Floats:
