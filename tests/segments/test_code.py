@@ -11,6 +11,8 @@ import mdlzip
 from mdlzip import registry
 from mdlzip.coding.run import decode, encode
 from mdlzip.errors import DamagedError, MdlzipError, SpecError
+from mdlzip.kit import Family
+from tests.histogram.support import peak_memory
 from tests.numeric.test_base_layout import npy, wav
 from tests.segments.support import coded, cuts_of, planted, rounded, search
 
@@ -52,6 +54,22 @@ def test_lengths_that_are_only_reckoned_are_close(name):
         )
 
 
+@pytest.mark.parametrize("cost", ["bins", "thirds"])
+def test_binned_samples_cost_what_the_search_says(cost):
+    chance = np.random.default_rng(2)
+    mostly_zero = chance.integers(0, 10**6, 300) * (chance.random(300) < 0.2)
+    for values in (
+        np.array([0, 1]),
+        np.array([4, 4, 4, 9, 5]),
+        mostly_zero,
+        sources(300)["heavy tails"],
+        sources(300)["all of int64"],
+    ):
+        for candidate in search(values, f"cost={cost}").candidates[1:5]:
+            assert coded(candidate.spec, values) == (pytest.approx(candidate.mdl_bits), cuts_of(candidate))
+            assert candidate.fit_bits < candidate.mdl_bits
+
+
 def test_a_count_in_the_spec_is_paid_for_all_the_same():
     values = sources(500)["means"]
     assert coded("segments:cost=mean,count=3", values) == coded("segments", values)
@@ -79,7 +97,7 @@ def test_awkward_blocks_come_back(block, spec):
         assert coded(spec, block)[0] > 0
 
 
-@pytest.mark.parametrize("name", ["means", "deviations", "few levels", "all of int64"])
+@pytest.mark.parametrize("name", ["means", "deviations", "few levels", "heavy tails", "all of int64"])
 def test_plain_python_writes_the_same_stream(name, monkeypatch):
     block, model = npy(sources(60)[name]), registry.method("segments").model
     stream = encode(model, block, 9999).stream
@@ -87,7 +105,7 @@ def test_plain_python_writes_the_same_stream(name, monkeypatch):
     assert encode(model, block, 9999).stream == stream
 
 
-@pytest.mark.parametrize("name", ["means", "deviations", "few levels"])
+@pytest.mark.parametrize("name", ["means", "deviations", "few levels", "heavy tails"])
 def test_a_changed_stream_is_only_ever_damage(name):
     block, model, chance = (
         sources(200)[name].tobytes(),
@@ -129,6 +147,13 @@ def test_select_finds_the_cuts_of_the_sample_files():
     assert gauge["mdl"].details["cuts"] == gauge["bic"].details["cuts"] == [200, 450, 750]
     seasons = mdlzip.select(ROOT / "corpora" / "seasons.txt", "segments").choices
     assert seasons["mdl"].details["cuts"] == pytest.approx([2000, 5000, 8500], abs=10)
+
+
+@pytest.mark.parametrize("size", [5, 70_000])
+def test_the_stated_memory_is_enough(size):
+    values = sources(size)["heavy tails"]
+    family = registry.create(Family, "segments")
+    assert peak_memory(lambda: family.search_numbers(values, 0)) < family.memory(size)
 
 
 def test_the_manuals_examples_run(tmp_path):

@@ -79,6 +79,7 @@ def test_merging_comes_close_to_the_exact_search(cost, means, deviations, monkey
     values = planted(1, [150, 190, 500, 800], 1000, means, deviations)
     exactly = search(values, f"cost={cost}").candidates
     monkeypatch.setattr(choosing, "EXACT_UP_TO", 0)
+    monkeypatch.setattr(choosing, "reused", lambda search, *_: search())
     merged = {each.spec: each for each in search(values, f"cost={cost}").candidates}
     for best in (each for each in exactly[1:30] if "count=" in each.spec):
         assert -1e-6 < merged[best.spec].fit_bits - best.fit_bits < 1.5 * best.details["segments"]
@@ -171,3 +172,26 @@ def test_a_penalty_falls_back_on_merging_where_cuts_are_rare_and_says_so():
     found = search(values, "cost=mean,penalty=3e5")
     assert "too far apart" in found.inexact
     assert cuts_of(found.candidates[1]) == [3000]
+
+
+SHAPES = {
+    "student": lambda chance, size: chance.standard_t(3, size),
+    "exponential": lambda chance, size: chance.exponential(size=size),
+    "lognormal": lambda chance, size: chance.lognormal(size=size),
+    "cauchy": lambda chance, size: chance.standard_cauchy(size),
+}
+
+
+@pytest.mark.parametrize("size", [800, 5000])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_noise_that_is_not_normal_has_only_its_true_cuts(shape, size):
+    values, cuts = rounded(1000 * SHAPES[shape](np.random.default_rng(1), size)), [size // 3, 2 * size // 3]
+    assert cuts_of(shortest(values)) == []
+    values[slice(*cuts)] += 1500
+    assert cuts_of(shortest(values)) == pytest.approx(cuts, abs=25)
+
+
+def test_letters_are_described_by_the_commonest_and_not_by_a_mean():
+    details = shortest(b"aab" * 100 + b"cccd" * 100).more_details()
+    assert "means" not in details
+    assert (details["commonest"], details["shares"]) == (["a", "c"], pytest.approx([2 / 3, 3 / 4]))

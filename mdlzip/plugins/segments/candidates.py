@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from mdlzip.kit import Candidate, Extent, Search, integer_bits, preamble_bits, subset_bits
 from mdlzip.plugins.segments.choosing import EXACT_UP_TO, Problem, with_penalty
 from mdlzip.plugins.segments.codes import NO_CUTS, Code, Integers
-from mdlzip.plugins.segments.findings import means_and_deviations
+from mdlzip.plugins.segments.findings import commonest_and_shares, means_and_deviations
 from mdlzip.plugins.segments.model import Request
 
 _UNIFORM = Request("uniform", 0, 0.0, 0.0)
@@ -29,12 +29,13 @@ def search(stored: NDArray[Any], precision: int, request: Request, **layout: str
         code = next(problem.codes())
         cuts, is_exact = with_penalty(code, problem.request.penalty)
         inexact = "" if is_exact else _MERGED + "they are too far apart for PELT"
-        return Search([*candidates, listing.of_cuts(code, cuts)], inexact)
+        return Search([*candidates, listing.of_cuts(code, lambda: cuts)], inexact)
     survey = problem.survey()
     for count, (cost, length) in enumerate(np.transpose([survey.costs, survey.lengths]).tolist(), 1):
         candidates.append(listing.of_count(survey.code, count, cost, length, partial(survey.cuts, count)))
     if survey.length < min(survey.lengths.min(), problem.uniform.length):
-        candidates.insert(len(survey.shortest) + 2, listing.of_cuts(survey.code, survey.shortest))
+        # It holds the whole survey, for the model to reuse.
+        candidates.insert(len(survey.shortest) + 2, listing.of_cuts(survey.code, lambda: survey.shortest))
     inexact = "" if len(stored) <= EXACT_UP_TO else f"{_MERGED}there are over {EXACT_UP_TO:,} samples"
     return Search(candidates, inexact)
 
@@ -77,13 +78,20 @@ class _Listing:
             more_details=partial(self._details, code.name, cuts),
         )
 
-    def of_cuts(self, code: Code, cuts: Integers) -> Candidate:
+    def of_cuts(self, code: Code, find_cuts: Callable[[], Integers]) -> Candidate:
         """The one that the model finds when it is given no count."""
-        candidate = self.of_count(code, len(cuts) + 1, code.cost(cuts), code.length(cuts), lambda: cuts)
+        cuts = find_cuts()
+        candidate = self.of_count(code, len(cuts) + 1, code.cost(cuts), code.length(cuts), find_cuts)
         return candidate._replace(spec=self._request._replace(cost=code.name).spec(**self._layout))
 
     def _details(self, cost: str, find_cuts: Callable[[], Integers]) -> dict[str, Any]:
         cuts = find_cuts().tolist()
         edges = np.array([0, *cuts, len(self._stored)])
+        if self._stored.dtype == np.uint8 and cost in (
+            "symbols",
+            "uniform",
+        ):  # A mean of letters says nothing.
+            letters, shares = commonest_and_shares(self._stored, edges)
+            return {"cost": cost, "cuts": cuts, "commonest": list(map(chr, letters)), "shares": shares}
         means, deviations = (means_and_deviations(self._stored, edges) / self._unit).tolist()
         return {"cost": cost, "cuts": cuts, "means": means, "deviations": deviations}

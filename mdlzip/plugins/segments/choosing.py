@@ -1,11 +1,14 @@
 """Chooses the cuts. The model and the family both come here, so a candidate's spec gives its very cuts."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from mdlzip.kit import SpecError
+from mdlzip.plugins.lattice import common_step
+from mdlzip.plugins.reuse import reused
+from mdlzip.plugins.segments.binned import Bins, Thirds
 from mdlzip.plugins.segments.codes import NO_CUTS, Code, Floats, Integers, Mean, Normal, Symbols, Uniform
 from mdlzip.plugins.segments.exact import BestOfEachCount, penalised_cuts
 from mdlzip.plugins.segments.merging import Merged
@@ -18,7 +21,8 @@ _FEWEST_MEASURES = 8
 _MEASURES_AT_THE_MINIMUM = 12
 
 
-class Survey(NamedTuple):
+@dataclass(frozen=True)
+class Survey:
     """The best fit of each count from 1 up, under one code. Entry i of an array is for i + 1 segments."""
 
     code: Code
@@ -34,7 +38,7 @@ class Problem:
     """Samples that are all some multiple apart are divided by it. Or a tie would pass for a quiet segment."""
 
     def __init__(self, values: Integers, request: Request) -> None:
-        self.divisor = max(int(np.gcd.reduce(values - values[0])), 1)
+        self.divisor = common_step(values)
         self._values = values // self.divisor if self.divisor > 1 else values
         self.request = request.in_units(1 / self.divisor)
         self.uniform = Uniform(self._values)
@@ -51,16 +55,18 @@ class Problem:
 
     def survey(self) -> Survey:
         """Of the cost that gives the shortest stream."""
-        return min(
-            (_survey(code, self.uniform.length) for code in self.codes()), key=lambda each: each.length
-        )
+        codes = self.codes()
+        best = _survey(next(codes), self.uniform.length)
+        for code in codes:
+            if not _is_hopeless(code, best):
+                best = min(best, _survey(code, self.uniform.length), key=lambda each: each.length)
+        return best
 
     def codes(self) -> Iterator[Code]:
         values, request = self._values, self.request
-        if request.cost in ("auto", "mean"):
-            yield Mean(values, request)
-        if request.cost in ("auto", "normal"):
-            yield Normal(values, request)
+        for code in (Mean, Normal, Bins, Thirds):
+            if request.cost in ("auto", code.name):
+                yield code(values, request)
         if request.cost in ("auto", "symbols"):
             levels, _ = np.unique(values, return_counts=True)  # It then sorts, which is quicker than hashing.
             if len(levels) <= MOST_LEVELS:
@@ -82,6 +88,12 @@ def with_penalty(code: Code, penalty: float) -> tuple[Integers, bool]:
     ), False
 
 
+def _is_hopeless(code: Code, best: Survey) -> bool:
+    """Bins are not worth a long search if they lose at the best cuts so far, even with free parameters."""
+    is_slow = isinstance(code, Bins) and code.size > EXACT_UP_TO
+    return is_slow and code.fit_bits(code.cost(best.shortest)) > best.length
+
+
 def _as_asked(code: Code, request: Request) -> Integers:
     if request.penalty:
         return with_penalty(code, request.penalty)[0]
@@ -90,14 +102,19 @@ def _as_asked(code: Code, request: Request) -> Integers:
         return NO_CUTS
     if code.size <= EXACT_UP_TO:
         return BestOfEachCount(code.fit_tally, code.min_size, count).cuts(count)
-    return _merged(code, count).cuts(count)
+    return _merged(code).cuts(count)
 
 
-def _merged(code: Code, fewest: int = 1) -> Merged:
-    return Merged(code.fit_tally, code.min_size, np.arange(code.most + 1) * code.size // code.most, fewest)
+def _merged(code: Code) -> Merged:
+    edges = np.arange(code.most + 1) * code.size // code.most
+    return reused(lambda: Merged(code.fit_tally, code.min_size, edges), *code.identity)
 
 
 def _survey(code: Code, uniform_bits: float) -> Survey:
+    return reused(lambda: _new_survey(code, uniform_bits), *code.identity)
+
+
+def _new_survey(code: Code, uniform_bits: float) -> Survey:
     merged, counts = _merged(code), np.arange(1, code.most + 1)
     estimates = code.estimates(counts, merged.costs, merged.bits)
     # A cut at every sample is the uniform code again. It must not pass for a finding.

@@ -52,10 +52,14 @@ class Code:
     length_tally: Tally | None = None
     """One whose cost is the length, where the best fit is not always the shortest."""
 
-    def __init__(self, values: Integers, min_size: int, most: int = _MOST_SEGMENTS) -> None:
+    _usual_min_size = 1
+
+    def __init__(self, values: Integers, request: Request, most: int = _MOST_SEGMENTS) -> None:
         self.size = len(values)
-        self.min_size = min(min_size, self.size)
+        self.min_size = min(request.min_size or self._usual_min_size, self.size)
         self.most = min(self.size // self.min_size, most)
+        self.identity = values, self.name, self.min_size, request.floor
+        """All that a search under it depends on."""
 
     def edges(self, cuts: Integers) -> Integers:
         return np.concatenate([[0], cuts, [self.size]])
@@ -91,8 +95,8 @@ class Code:
 
 
 class _Gaussians(Code):
-    def __init__(self, values: Integers, min_size: int) -> None:
-        super().__init__(values, min_size)
+    def __init__(self, values: Integers, request: Request) -> None:
+        super().__init__(values, request)
         self._values, self._range = values.data, (int(values.min()), int(values.max()))
 
     def _moments(self, objective: int, floor: float = 0.0) -> Moments:
@@ -116,7 +120,7 @@ class Mean(_Gaussians):
     per_penalty = 1.0
 
     def __init__(self, values: Integers, request: Request) -> None:
-        super().__init__(values, request.min_size or 1)
+        super().__init__(values, request)
         self.fit_tally = self._moments(SQUARES)
 
     def estimates(self, counts: Integers, costs: Floats, bits: Floats) -> Floats:
@@ -134,9 +138,10 @@ class Mean(_Gaussians):
 
 class Normal(_Gaussians):
     name = "normal"
+    _usual_min_size = 2
 
     def __init__(self, values: Integers, request: Request) -> None:
-        super().__init__(values, request.min_size or 2)
+        super().__init__(values, request)
         # With this floor a constant stretch costs nothing, as it should once numbers are integers.
         self.fit_tally = self._moments(LIKELIHOOD, request.floor or 1 / TWO_PI_E)
         self.length_tally = self._moments(LENGTH)
@@ -147,9 +152,10 @@ class Normal(_Gaussians):
 
 class Symbols(Code):
     name = "symbols"
+    _most_segments = _MOST_SEGMENTS
 
     def __init__(self, values: Integers, request: Request, levels: Integers) -> None:
-        super().__init__(values, request.min_size or 1, min(_MOST_COUNTS // len(levels), _MOST_SEGMENTS))
+        super().__init__(values, request, min(_MOST_COUNTS // len(levels), self._most_segments))
         self._levels = levels.tolist()
         symbols = np.searchsorted(levels, values).astype(np.uint8).data
         likelihood = np.arange(self.size + 1.0)
@@ -159,7 +165,7 @@ class Symbols(Code):
         self.length_tally = Counts(symbols, len(levels), kt, kt)
 
     def estimates(self, counts: Integers, costs: Floats, bits: Floats) -> Floats:
-        return super().estimates(counts, costs, bits + stream.level_bits(self._levels))
+        return super().estimates(counts, costs, bits + self._fixed_bits())
 
     def dimension(self, count: int) -> int:
         return len(self._levels) * count - 1
@@ -168,7 +174,11 @@ class Symbols(Code):
         return stream.level_parameters(self._levels)
 
     def _own_length(self, edges: Table) -> float:
-        return stream.level_bits(self._levels) + total(self.fit_tally, edges, True)
+        return self._fixed_bits() + total(self.fit_tally, edges, True)
+
+    def _fixed_bits(self) -> float:
+        """What does not depend on the cuts."""
+        return stream.level_bits(self._levels)
 
 
 def _log_rising(start: float, most: int) -> Table:

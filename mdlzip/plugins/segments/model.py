@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-COSTS = ("uniform", "mean", "normal", "symbols")
+COSTS = ("uniform", "mean", "normal", "symbols", "bins", "thirds")
 """Streams hold a place in this order."""
 
 
@@ -28,7 +28,7 @@ class Request(NamedTuple):
         if self.penalty and self.segments:
             raise SpecError("segments: give a count or a penalty, and not both")
         if self.cost == "auto" and self.penalty:
-            raise SpecError("segments: a penalty needs a cost: mean, normal or symbols")
+            raise SpecError("segments: a penalty needs a cost, such as mean, normal or symbols")
 
     def in_units(self, unit: float) -> Request:
         """The same, for samples of which `unit` make 1."""
@@ -112,4 +112,4 @@ class SegmentFamily(_SearchOptions, Family):
 
 def _search_memory(size: int) -> int:
     """Tables as long as the block, and then those of the exact search, or of the segments to be merged."""
-    return 64 * size + min(size * (1 << 16) + (1 << 20), 192 << 20)
+    return 72 * size + min(size * (1 << 16) + (4 << 20), 192 << 20)

@@ -1,10 +1,12 @@
 """The stream, as `run` reads it. docs/numeric.md says what it holds."""
 
 import math
+from collections.abc import Sequence
 
 from mdlzip.kit import (
     TREE_SIZE,
     Channel,
+    DamagedError,
     Gaussian,
     Samples,
     Table,
@@ -37,11 +39,11 @@ def receive(channel: Channel, samples: Samples) -> tuple[str, Table]:
         _draw_uniformly(channel, samples)
         return cost, table_of([0, samples.count], "q")
     edges = _receive_edges(channel, samples.count)
-    if cost == "symbols":
-        _draw_symbols(channel, samples, edges, _LevelCounts(_receive_levels(channel, samples)))
-    else:
+    if cost in ("mean", "normal"):
         grid, gaussian = Grid(samples.low, samples.high), Gaussian(samples.low, samples.high)
         _draw_gaussians(channel, samples, edges, grid, gaussian, cost == "mean")
+    else:
+        _draw_symbols(channel, samples, edges, _receive_groups(channel, samples, cost))
     return cost, edges
 
 
@@ -83,26 +85,85 @@ def _receive_levels(channel: Channel, samples: Samples) -> list[int]:
     return sorted({samples.low, samples.high, *(samples.low + 1 + each for each in inner)})
 
 
+def bin_parameters(edges: list[int]) -> list[int]:
+    """For two or more bins, whose edges rise from 0. The inner ones are sent as multiples of 2**shift."""
+    shift = _common_shift(edges[1:-1])
+    places = subset_parameters(((edge >> shift) - 1 for edge in edges[1:-1]), edges[-1] - 1 >> shift)
+    return [len(edges) - 3, shift, *places]
+
+
+def bin_bits(edges: list[int]) -> float:
+    places = subset_bits(edges[-1] - 1 >> _common_shift(edges[1:-1]), len(edges) - 2)
+    return integer_bits(len(edges) - 3) + math.log2((edges[-1] - 1).bit_length()) + places
+
+
+def _common_shift(edges: list[int]) -> int:
+    return min((edge & -edge).bit_length() for edge in edges) - 1
+
+
+def _receive_bins(channel: Channel, low: int, stop: int) -> list[int]:
+    """Their edges."""
+    bins = receive_integer(channel) + 2
+    if bins > min(MOST_LEVELS, stop - low):
+        raise DamagedError("the segments have too many bins")
+    shift = channel.parameter((stop - low - 1).bit_length())
+    places = receive_subset(channel, stop - low - 1 >> shift, bins - 1)
+    return [low, *(low + (place + 1 << shift) for place in places), stop]
+
+
 def _between(low: int, high: int) -> int:
     return max(high - low - 1, 0)
 
 
 class _LevelCounts:
-    """KT weights for the values that occur, as the cells of `Samples.cell`."""
+    """KT weights for some rising ranges of values. Those from `first` on are the cells of `Samples.cell`."""
 
-    def __init__(self, levels: list[int]) -> None:
-        self.cells = len(levels)
-        self.levels = table_of(levels + levels[-1:] * (MOST_LEVELS - len(levels)), "q")
+    def __init__(self, lasts: list[int]) -> None:
+        self.first, self.cells = 0, len(lasts)
+        self.lasts = table_of(lasts + lasts[-1:] * (MOST_LEVELS - len(lasts)), "q")
         self.tree = zeros(TREE_SIZE, "q")
+        tree_fill(self.tree, 1, self.cells)
+
+    def draw(self, channel: Channel, samples: Samples) -> int:
+        level = self.first + samples.cell(channel, self)
+        tree_add(self.tree, level, 2)
+        return level
 
     def below(self, cell: int) -> int:
-        return tree_start(self.tree, cell) if cell < self.cells else tree_total(self.tree)
+        return self._start(self.first + cell) - (self._start(self.first) if self.first else 0)
 
     def cell_of(self, value: int) -> int:
-        cell = 0
+        level = 0
         for bit in range(7, -1, -1):
-            cell += int(self.levels[cell + (1 << bit) - 1] < value) << bit
-        return cell
+            level += int(self.lasts[level + (1 << bit) - 1] < value) << bit
+        return level - self.first
+
+    def _start(self, level: int) -> int:
+        return tree_start(self.tree, level) if level < MOST_LEVELS else tree_total(self.tree)
+
+
+class _Groups:
+    """Bins in groups. Only the groups' counts start afresh in each segment."""
+
+    def __init__(self, firsts: list[int], lasts: list[int], starts: Sequence[int]) -> None:
+        self.counts = _LevelCounts([lasts[stop - 1] for stop in starts[1:]])
+        self._bins = _LevelCounts(lasts)
+        self._firsts, self._starts = table_of(firsts, "q"), table_of(starts, "q")
+
+    def draw(self, channel: Channel, samples: Samples) -> None:
+        group, bins = self.counts.draw(channel, samples), self._bins
+        bins.first, bins.cells = self._starts[group], self._starts[group + 1] - self._starts[group]
+        level = bins.draw(channel, samples) if bins.cells > 1 else bins.first
+        samples.uniform(channel, self._firsts[level], bins.lasts[level])
+
+
+def _receive_groups(channel: Channel, samples: Samples, cost: str) -> _Groups:
+    if cost == "symbols":
+        levels = _receive_levels(channel, samples)
+        return _Groups(levels, levels, range(len(levels) + 1))
+    edges = _receive_bins(channel, samples.low, samples.high + 1)
+    starts = _receive_bins(channel, 0, len(edges) - 1) if cost == "thirds" else range(len(edges))
+    return _Groups(edges[:-1], [edge - 1 for edge in edges[1:]], starts)
 
 
 @compiled
@@ -112,13 +173,11 @@ def _draw_uniformly(channel: Channel, samples: Samples) -> None:
 
 
 @compiled
-def _draw_symbols(channel: Channel, samples: Samples, edges: Table, counts: _LevelCounts) -> None:
+def _draw_symbols(channel: Channel, samples: Samples, edges: Table, groups: _Groups) -> None:
     for segment in range(len(edges) - 1):
-        tree_fill(counts.tree, 1, counts.cells)
+        tree_fill(groups.counts.tree, 1, groups.counts.cells)
         for _ in range(edges[segment], edges[segment + 1]):
-            cell = samples.cell(channel, counts)
-            samples.settle(channel, counts.levels[cell])
-            tree_add(counts.tree, cell, 2)
+            groups.draw(channel, samples)
 
 
 @compiled
