@@ -109,10 +109,51 @@ def test_lags_are_recovered_where_plain_greedy_goes_wrong(exact_work, monkeypatc
     assert ("swaps" in found.inexact) == (not exact_work)
 
 
-def test_the_lag_of_a_short_series_is_always_found_and_seldom_with_another():
+def test_the_lag_of_a_short_series_is_nearly_always_found_alone():
     found = [shortest(search("lags", autoregression({1: 0.85}, 48, seed))) for seed in range(12)]
-    assert all(1 in best.details["lags"] for best in found)
-    assert sum(best.details["lags"] != [1] for best in found) <= 3
+    assert sum(best.details["lags"] == [1] for best in found) >= 11
+
+
+def test_short_noise_seldom_has_a_chance_lag():
+    noises = np.random.default_rng(9).normal(0, 100, (100, 24))
+    assert sum(bool(shortest(search("lags", noise)).details["lags"]) for noise in noises) <= 2
+
+
+@pytest.mark.parametrize("places", [[0, 500], [999], range(400, 410), range(5, 1000, 97)], ids=str)
+def test_codes_for_missing_values_hide_no_lag(places):
+    values = autoregression({1: 0.5, 7: -0.3}, 1000)
+    values[list(places)] = -999_900
+    found = search("lags:max_lag=12", values)
+    details = shortest(found).details
+    assert (details["lags"], details["outliers"]) == ([1, 7], len(places))
+    assert details["coefficients"] == pytest.approx([0.5, -0.3], abs=0.04)
+    assert details["sigma"] == pytest.approx(100, rel=0.05)
+    for candidate in found.candidates[:4]:
+        assert real_bits(candidate.spec, values) == pytest.approx(candidate.mdl_bits, abs=1e-3)
+
+
+def test_spikes_have_a_lag_only_if_they_recur():
+    rng = np.random.default_rng(1)
+    assert shortest(search("lags:max_lag=30", (rng.random(400) < 0.05) * 900)).details["lags"] == []
+    recurring = rng.normal(0, 10, 400) + 900 * (np.arange(400) % 25 == 0)
+    assert shortest(search("lags:max_lag=30", recurring)).details["lags"] == [25]
+
+
+@pytest.mark.parametrize("start", [b"", npy(np.arange(3))], ids=["raw", "npy"])
+def test_bytes_are_numbers_even_under_a_header(start):
+    data = start + (autoregression({3: 0.8}, 3000, sigma=10) + 128).astype("u1").tobytes()
+    selection = mdlzip.select(data, "lags:max_lag=4", as_bytes=True)
+    assert 3 in selection.choices["mdl"].lags
+    assert all(each.mdl_bits > each.fit_bits for each in selection.candidates)
+    assert mdlzip.report(data, selection.spec).model_bits == pytest.approx(selection.choices["mdl"].bits)
+
+
+def test_cp_takes_its_variance_from_the_samples_that_were_fitted():
+    values = autoregression({1: 0.5}, 600)
+    largest = mdlzip.select(values, "lags:max_lag=10").candidates[-1]
+    assert largest.details["skipped"] == 10
+    # For the regression that gives the variance, RSS / variance is its degrees of freedom.
+    assert largest.scores["cp"] == pytest.approx((590 - largest.dimension) / 2 + largest.dimension)
 
 
 def test_a_short_series_is_not_padded_where_that_would_distort_the_fit():

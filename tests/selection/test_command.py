@@ -63,10 +63,8 @@ def test_the_last_line_codes_a_long_file_as_one_block(plugin, tmp_path):
 
 def test_bad_usage_and_a_bad_file_have_their_own_status():
     assert b"choose from" in mdlzip("select", "x", "--family", "marcov", status=2).stderr
-    assert (
-        b"(stdin): family lags takes numbers"
-        in mdlzip("select", "-", "--family", "lags", input=b"no numbers", status=1).stderr
-    )
+    refused = mdlzip("select", "-", "--family", "lags", "--column", "1", input=b"no numbers", status=1)
+    assert b"(stdin): it holds no column of numbers" in refused.stderr
 
 
 def test_a_files_text_stays_text():

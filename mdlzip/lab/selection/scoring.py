@@ -55,10 +55,10 @@ def _scores(candidate: Candidate, rivals: float, size: int, variance: float | No
 
 
 def _variance(candidates: Sequence[Candidate], size: int) -> float | None:
-    """From the largest regression that leaves half of the data for it."""
+    """From the largest regression that leaves half of the samples that it fitted for it."""
     estimates = [
-        each.rss / (size - each.dimension)
+        each.rss / (fitted - each.dimension)
         for each in candidates
-        if each.rss is not None and 2 * each.dimension < size
+        if each.rss is not None and 2 * each.dimension < (fitted := size - each.details.get("skipped", 0))
     ]
     return estimates[-1] if estimates and estimates[-1] else None

@@ -55,6 +55,8 @@ def _plain(details: Mapping[str, Any]) -> dict[str, Any]:
     if taken := [key for key in _RESERVED if key in details]:
         raise ModelError(f"a detail cannot be called {taken[0]!r}")
     plain = json.loads(json.dumps(dict(details), allow_nan=False, default=_listed))
+    if not isinstance(plain.get("skipped", 0), int):
+        raise ModelError("skipped must be a number of samples")
     for key in ("cuts", "means", "edges"):  # These are plotted.
         numbers = plain.get(key, [])
         if not (isinstance(numbers, list) and {type(number) for number in numbers} <= {int, float}):

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from mdlzip.kit import Candidate, Extent, Family, Search, preamble_bits, subset_bits
+from mdlzip.kit import Candidate, Extent, Family, Search, preamble_bits, recognise, subset_bits
 from mdlzip.plugins.lags.model import MAX_LAG_OPTION, search_memory
+from mdlzip.plugins.reuse import holding
 
 if TYPE_CHECKING:
     import numpy as np
@@ -21,10 +22,23 @@ class LagsFamily(Family):
     name = "lags"
     max_lag = MAX_LAG_OPTION
 
+    def search_bytes(self, data: bytes) -> Search:
+        import numpy as np
+
+        if not data:
+            return Search([Candidate("lags:noise=uniform", 0, 0.0, 0.0, {"lags": [], "order": 0})])
+        # The model would otherwise code the samples of a WAV or .npy file.
+        return self._search(np.frombuffer(data, np.uint8), 0, ",dtype=u1" if recognise(data) else "")
+
     def search_numbers(self, values: NDArray[np.int64], precision: int) -> Search:
+        return self._search(values, precision, "")
+
+    def _search(self, values: NDArray[Any], precision: int, options: str) -> Search:
         candidates = _Candidates(values, precision, self.max_lag)
         listed = [candidates.uniform(), *map(candidates.regression, candidates.search.listed)]
-        return Search(listed, candidates.search.inexact())
+        return Search(
+            [each._replace(spec=each.spec + options) for each in listed], candidates.search.inexact()
+        )
 
     def memory(self, size: int) -> int:
         return 8 * size + search_memory(size, self.max_lag)
@@ -43,7 +57,7 @@ class _Candidates:
 
     def uniform(self) -> Candidate:
         """It predicts the middle of the range."""
-        middle = (self._grids.cells - 1) % 2 / 2
+        middle = (self._grids.low + self._grids.high - 2 * self._grids.centre) / 2
         return Candidate(
             spec=f"lags:noise=uniform,max_lag={self._grids.max_lag}",
             dimension=0,
@@ -73,9 +87,11 @@ class _Candidates:
                 "intercept": (intercept + self._centre * (1.0 - sum(coefficients))) * self._unit,
                 "sigma": math.sqrt(subset.rss / self._grids.rows) * self._unit,
                 "skipped": self._grids.skipped,
+                "outliers": self._series.outliers,
             },
             rivals_bits=subset_bits(self._grids.max_lag, len(lags)),
             rss=subset.rss * self._unit**2,
+            more_details=holding(self.search),
         )
 
     def _unrounded(self, sigma: float, rss: float) -> float:

@@ -16,6 +16,7 @@ from mdlzip.kit import (
     Table,
     compiled,
     table_of,
+    zeros,
 )
 from mdlzip.plugins.lags.regression import USUAL_MAX_LAG, Grids, Regression
 
@@ -69,7 +70,7 @@ class Lags(NumericModel):
 def search_memory(count: int, wanted_lag: int) -> int:
     """The series and its predictions, the rows that are factored at a time, and the square matrices."""
     side = Grids.of(count, 0, 0, wanted_lag).max_lag + 2
-    return 80 * count + 32 * min(count * side, 1 << 20) + 200 * side * side + (1 << 20)
+    return 104 * count + 32 * min(count * side, 1 << 20) + 200 * side * side + (1 << 20)
 
 
 class _Predictor:
@@ -78,12 +79,20 @@ class _Predictor:
         self._lags = table_of(regression.lags, "q")
         self._coefficients = table_of(regression.coefficients.values(), "d")
         self._centre, self._intercept = regression.grids.centre, regression.intercept
+        self._lower, self._upper = regression.grids.kept
+        self._distances, self._known = zeros(regression.grids.length, "d"), 0
+        self._latest = 0.0
 
     def mean(self, history: Table, at: int) -> float:
+        while self._known < at:
+            if self._lower <= history[self._known] <= self._upper:
+                self._latest = float(history[self._known] - self._centre)
+            self._distances[self._known] = self._latest
+            self._known += 1
         total = 0.0
         for term in range(len(self._lags) - 1, -1, -1):  # The latest sample is needed last.
             if self._lags[term] <= at:
-                total += self._coefficients[term] * float(history[at - self._lags[term]] - self._centre)
+                total += self._coefficients[term] * self._distances[at - self._lags[term]]
         return total + self._intercept + float(self._centre)
 
 
@@ -109,6 +118,7 @@ def _describe(regression: Regression | None, zero: float, unit: float) -> Iterat
     values: dict[str, str | float] = {
         "support": f"{len(regression.lags)} of {grids.max_lag} lags",
         "start": f"{grids.skipped} samples sent as uniform" if grids.skipped else "padded",
+        "fences": " to ".join(f"{zero + unit * fence:.15g}" for fence in grids.fences) or "none",
         "coefficients": f"in steps of 2^-{regression.coefficients.precision}" if coefficients else "none",
         "sigma": unit * regression.sigma,
         "intercept": intercept,

@@ -23,6 +23,11 @@ COEFFICIENT_BITS = 52
 USUAL_MAX_LAG = 64
 _LEAST_SIGMA_OCTAVE = -4  # Six such deviations fit inside one integer.
 _INTERCEPT_BITS = 56
+_ODDS_OF_REGRESSION = 31.0
+_ODDS_OF_LAGS = 1 / 7  # Three bits that a chance lag in noise must also pay for.
+_ODDS_OF_FENCES = 1 / 15
+UNIFORM_BITS = math.log2(1 + _ODDS_OF_REGRESSION)
+"""What it costs to say that there is no regression."""
 
 
 class Grids(NamedTuple):
@@ -34,6 +39,8 @@ class Grids(NamedTuple):
     max_lag: int
     is_padded: bool = False
     """Whether the past before the first sample is taken to be the centre, so that all are predicted."""
+    fences: tuple[int, ...] = ()
+    """A sample outside these two is an outlier. As a predictor, the last other sample stands in for it."""
 
     @classmethod
     def of(cls, length: int, low: int, high: int, wanted_lag: int) -> Grids:
@@ -54,13 +61,13 @@ class Grids(NamedTuple):
         return self.high - self.low + 1
 
     @property
-    def centre(self) -> int:
-        return (self.low + self.high) // 2
+    def kept(self) -> tuple[int, ...]:
+        """The least and the greatest sample that is no outlier."""
+        return self.fences or (self.low, self.high)
 
     @property
-    def kinds(self) -> int:
-        """Kind 0 is the uniform distribution, and kind 1 + d a regression on d lags."""
-        return self.max_lag + 2
+    def centre(self) -> int:
+        return sum(self.kept) // 2
 
     @property
     def sigmas(self) -> int:
@@ -124,10 +131,13 @@ class Regression(NamedTuple):
     @classmethod
     def receive(cls, channel: Channel, grids: Grids) -> Regression | None:
         """None stands for the uniform distribution."""
-        count = channel.parameter(grids.kinds) - 1
-        if count < 0:
+        if not _receive_flag(channel, _ODDS_OF_REGRESSION):
             return None
+        count = receive_integer(channel) + 1 if _receive_flag(channel, _ODDS_OF_LAGS) else 0
         grids = grids._replace(is_padded=bool(channel.parameter(2)))
+        if _receive_flag(channel, _ODDS_OF_FENCES):
+            lower, upper = (receive_between(channel, grids.low, grids.high) for _ in range(2))
+            grids = grids._replace(fences=(lower, upper))
         lags = [member + 1 for member in receive_subset(channel, grids.max_lag, count)]
         coefficients, sigma_place = Coefficients.receive(channel, count), channel.parameter(grids.sigmas)
         return cls(grids, lags, coefficients, sigma_place, unfold_sign(receive_integer(channel)))
@@ -135,9 +145,13 @@ class Regression(NamedTuple):
     def parameters(self) -> list[int]:
         support = subset_parameters([lag - 1 for lag in self.lags], self.grids.max_lag)
         noise = [self.sigma_place, fold_sign(self.intercept_steps)]
+        count = [1, len(self.lags) - 1] if self.lags else [0]
+        fences = [int(bool(self.grids.fences)), *self.grids.fences]
         return [
-            1 + len(self.lags),
+            1,
+            *count,
             int(self.grids.is_padded),
+            *fences,
             *support,
             *self.coefficients.parameters(),
             *noise,
@@ -145,9 +159,14 @@ class Regression(NamedTuple):
 
     def bits(self) -> dict[str, float]:
         """What each part costs."""
+        count, fences = len(self.lags), self.grids.fences
+        count_bits = _flag_bits(True, _ODDS_OF_REGRESSION) + _flag_bits(count > 0, _ODDS_OF_LAGS)
+        count_bits += integer_bits(count - 1) if count else 0
+        fence_bits = _flag_bits(bool(fences), _ODDS_OF_FENCES) + len(fences) * math.log2(self.grids.cells)
         return {
-            "support": math.log2(self.grids.kinds) + subset_bits(self.grids.max_lag, len(self.lags)),
+            "support": count_bits + subset_bits(self.grids.max_lag, count),
             "start": 1.0,
+            "fences": fence_bits,
             "coefficients": self.coefficients.bits(),
             "sigma": math.log2(self.grids.sigmas),
             "intercept": integer_bits(fold_sign(self.intercept_steps)),
@@ -160,3 +179,13 @@ class Regression(NamedTuple):
     @property
     def intercept(self) -> float:
         return self.intercept_steps * self.grids.intercept_step(self.sigma)
+
+
+def _receive_flag(channel: Channel, odds: float) -> bool:
+    flag = channel.parameter_reaches(1, odds)
+    channel.settle_parameter(int(flag))
+    return flag
+
+
+def _flag_bits(flag: bool, odds: float) -> float:
+    return math.log2(1 + (1 / odds if flag else odds))

@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 from mdlzip.plugins.lags.exhaustive import affordable_count
 from mdlzip.plugins.lags.factor import lag_factor
 from mdlzip.plugins.lags.model import MAX_COUNT
-from mdlzip.plugins.lags.regression import Grids, Regression
+from mdlzip.plugins.lags.outliers import find_fences
+from mdlzip.plugins.lags.regression import UNIFORM_BITS, Grids, Regression
 from mdlzip.plugins.lags.rounding import round_coefficients, round_sigma
 from mdlzip.plugins.lags.series import Series
 from mdlzip.plugins.lags.subsets import Subset, best_supports
+from mdlzip.plugins.reuse import reused
 
 _MOST_INTERCEPT_STEPS = 2.0**60
 _SHORT = 50  # In a series of more than this many times the longest lag, the first samples matter little.
@@ -43,13 +45,15 @@ class LagSearch:
 
     def best(self, count: int) -> Fitted:
         """With this many lags, or with as many as there can be."""
+        if count < len(self.listed):
+            return self.listed[count]
         return self._fitted(best_supports(self._factor, self.grids.rows, self._most, count)[: count + 1][-1])
 
     def subset(self, lags: Sequence[int]) -> Subset:
         return Subset(self._factor, lags)
 
     def uniform_bits(self) -> float:
-        return math.log2(self.grids.kinds) + self.grids.length * math.log2(self.grids.cells)
+        return UNIFORM_BITS + self.grids.length * math.log2(self.grids.cells)
 
     def inexact(self) -> str:
         reasons, exact, most_listed = [], affordable_count(self.grids.max_lag), len(self.listed) - 1
@@ -76,8 +80,22 @@ class LagSearch:
 
 
 def search_lags(values: NDArray[np.int64], wanted_lag: int) -> LagSearch:
-    """A short series can ill spare its first samples, so it is padded if that gives a shorter stream."""
+    """Outliers are fenced off if that gives a shorter stream."""
     grids = Grids.of(len(values), int(values.min()), int(values.max()), wanted_lag)
+
+    def search() -> LagSearch:
+        fenced = (grids._replace(fences=fences) for fences in sorted({(), find_fences(values)}))
+        return min((_padded_or_not(values, each) for each in fenced), key=_shortest_bits)
+
+    return reused(search, values, grids)
+
+
+def _shortest_bits(search: LagSearch) -> float:
+    return search.shortest().bits
+
+
+def _padded_or_not(values: NDArray[np.int64], grids: Grids) -> LagSearch:
+    """A short series can ill spare its first samples, so it is padded if that gives a shorter stream."""
     plain = LagSearch(values, grids)
     if grids.length > _SHORT * grids.max_lag:
         return plain
@@ -86,4 +104,4 @@ def search_lags(values: NDArray[np.int64], wanted_lag: int) -> LagSearch:
     lags = plain.shortest().regression.lags
     if padded.subset(lags).rss > plain.subset(lags).rss * (1 + _MOST_MISFIT * grids.skipped / grids.rows):
         return plain
-    return min(plain, padded, key=lambda search: search.shortest().bits)
+    return min(plain, padded, key=_shortest_bits)

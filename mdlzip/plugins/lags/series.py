@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from mdlzip.kit import Gaussian, compiled_unchecked
 from mdlzip.plugins.lags.factor import Floats
+from mdlzip.plugins.lags.outliers import is_outlier, tamed_distances
 from mdlzip.plugins.lags.regression import Grids
 
 _CHUNK = 1024  # This many sums stay in the cache.
@@ -16,10 +17,10 @@ _CHUNK = 1024  # This many sums stay in the cache.
 class Series:
     def __init__(self, values: NDArray[np.int64], grids: Grids) -> None:
         self._grids, self._predicted = grids, values[grids.skipped :]
-        self.distances: Floats = np.concatenate(
-            [np.zeros(grids.max_lag - grids.skipped), values - grids.centre]
-        )
-        """From the centre of the range, after any padding."""
+        padding = np.zeros(grids.max_lag - grids.skipped)
+        self.distances: Floats = np.concatenate([padding, tamed_distances(values, grids)])
+        """What is fitted, and what predicts. The samples that are coded keep their outliers."""
+        self.outliers = int(is_outlier(values, grids).sum())
 
     def predictions(self, lags: Sequence[int], coefficients: Sequence[float]) -> Floats:
         """Of the distances after the first `max_lag`, without an intercept."""
