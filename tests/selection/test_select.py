@@ -107,6 +107,14 @@ def test_segments_says_whether_it_read_bytes_or_numbers():
         mdlzip.select(GAUGE, "segments")
 
 
+@pytest.mark.parametrize(
+    "row", [b"1 2 3 4\n", b"1.5,2.5,-3.5", b"[1.5, 2.5, 3, 4]", b"1e-3;" * 9000], ids=len
+)
+def test_numbers_on_one_line_are_not_taken_for_bytes(row):
+    with pytest.raises(mdlzip.MdlzipError, match=r"all on line 1.*--bytes"):
+        mdlzip.select(row, "histogram")
+
+
 def test_cp_applies_to_a_regression_and_keeps_the_planted_lags():
     choices = mdlzip.select(GAUGE, "lags:max_lag=20", column="flow").choices
     assert choices["mdl"].lags == choices["birge_massart"].lags == [1, 7]
@@ -126,13 +134,20 @@ def test_the_slope_heuristics_does_not_take_the_one_full_regression_for_a_small_
         ("marcov", {}, "choose from"),
         ("markov:max_order=99", {}, "0 to 32"),
         ("markov", {"column": 1}, "takes bytes"),
-        ("lags", {"as_bytes": True}, "takes numbers"),
         ("segments", {"as_bytes": True, "precision": 0}, "cannot go with"),
     ],
 )
 def test_a_bad_request_is_refused_before_the_file_is_opened(family, options, message):
     with pytest.raises(mdlzip.SpecError, match=message):
         mdlzip.select("no such file", family, **options)
+
+
+def test_a_family_of_numbers_alone_refuses_bytes(plugin):
+    plugin("search_bytes(self, data)", "search_numbers(self, data, precision)")
+    with pytest.raises(mdlzip.SpecError, match="takes numbers, and not bytes"):
+        mdlzip.select("no such file", "coins", as_bytes=True)
+    with pytest.raises(mdlzip.MdlzipError, match="family coins takes numbers from"):
+        mdlzip.select(b"no numbers", "coins")
 
 
 def test_limits_are_kept(monkeypatch):

@@ -54,16 +54,24 @@ def sample_of(lines: list[str], delimiter: str, first: int = 1) -> list[Row]:
 
 
 def is_table(lines: list[str]) -> bool:
-    """Whether most lines have as many cells, with a number in the same places."""
+    """Whether it lists only numbers, or most lines have as many cells, with a number in the same places."""
     lines = [line for line in lines if not line.startswith("#")]
+    listed = re.findall(r"[^][,;\s]+", " ".join(lines))[:-1]  # The last may have been cut short.
+    if len(listed) > 1 and all(map(_is_quantity, listed)):
+        return True
     for delimiter in DELIMITERS.values():
         rows = [row for _, row in sample_of(lines, delimiter)]
-        # A long run of digits is a sequence of symbols, and words with a number among them are a log.
-        shapes = [tuple(is_number(cell) and not re.match("[0-9]{17}", cell) for cell in row) for row in rows]
+        shapes = [tuple(map(_is_quantity, row)) for row in rows]
+        # Words with a number among them are a log.
         counts = Counter(filter(all if delimiter == _SPACE else any, shapes))
         if max(counts.values(), default=0) > max(1, len(rows) // 2):
             return True
     return False
+
+
+def _is_quantity(cell: str) -> bool:
+    """A long run of digits is a sequence of symbols."""
+    return is_number(cell) and not re.match("[0-9]{17}", cell)
 
 
 def delimiter_of(lines: list[str], request: Request, notes: list[str]) -> str:
