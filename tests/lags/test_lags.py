@@ -114,6 +114,11 @@ def test_the_lag_of_a_short_series_is_nearly_always_found_alone():
     assert sum(best.details["lags"] == [1] for best in found) >= 11
 
 
+def test_a_few_numbers_get_no_regression():
+    for values in ([5], [10, 25], [1, 5, 2]):
+        assert shortest(search("lags", values)).dimension == 0
+
+
 def test_short_noise_seldom_has_a_chance_lag():
     noises = np.random.default_rng(9).normal(0, 100, (100, 24))
     assert sum(bool(shortest(search("lags", noise)).details["lags"]) for noise in noises) <= 2

@@ -23,11 +23,8 @@ COEFFICIENT_BITS = 52
 USUAL_MAX_LAG = 64
 _LEAST_SIGMA_OCTAVE = -4  # Six such deviations fit inside one integer.
 _INTERCEPT_BITS = 56
-_ODDS_OF_REGRESSION = 31.0
 _ODDS_OF_LAGS = 1 / 7  # Three bits that a chance lag in noise must also pay for.
 _ODDS_OF_FENCES = 1 / 15
-UNIFORM_BITS = math.log2(1 + _ODDS_OF_REGRESSION)
-"""What it costs to say that there is no regression."""
 
 
 class Grids(NamedTuple):
@@ -131,7 +128,7 @@ class Regression(NamedTuple):
     @classmethod
     def receive(cls, channel: Channel, grids: Grids) -> Regression | None:
         """None stands for the uniform distribution."""
-        if not _receive_flag(channel, _ODDS_OF_REGRESSION):
+        if not channel.parameter(2):
             return None
         count = receive_integer(channel) + 1 if _receive_flag(channel, _ODDS_OF_LAGS) else 0
         grids = grids._replace(is_padded=bool(channel.parameter(2)))
@@ -160,7 +157,7 @@ class Regression(NamedTuple):
     def bits(self) -> dict[str, float]:
         """What each part costs."""
         count, fences = len(self.lags), self.grids.fences
-        count_bits = _flag_bits(True, _ODDS_OF_REGRESSION) + _flag_bits(count > 0, _ODDS_OF_LAGS)
+        count_bits = 1 + _flag_bits(count > 0, _ODDS_OF_LAGS)
         count_bits += integer_bits(count - 1) if count else 0
         fence_bits = _flag_bits(bool(fences), _ODDS_OF_FENCES) + len(fences) * math.log2(self.grids.cells)
         return {

@@ -12,7 +12,7 @@ from mdlzip.plugins.lags.exhaustive import affordable_count
 from mdlzip.plugins.lags.factor import lag_factor
 from mdlzip.plugins.lags.model import MAX_COUNT
 from mdlzip.plugins.lags.outliers import find_fences
-from mdlzip.plugins.lags.regression import UNIFORM_BITS, Grids, Regression
+from mdlzip.plugins.lags.regression import Grids, Regression
 from mdlzip.plugins.lags.rounding import round_coefficients, round_sigma
 from mdlzip.plugins.lags.series import Series
 from mdlzip.plugins.lags.subsets import Subset, best_supports
@@ -38,22 +38,26 @@ class LagSearch:
     @functools.cached_property
     def listed(self) -> list[Fitted]:
         """The best of each size, from no lags upwards."""
-        return list(map(self._fitted, best_supports(self._factor, self.grids.rows, self._most)))
+        return list(map(self._fitted, self._supports))
+
+    @functools.cached_property
+    def _supports(self) -> list[list[int]]:
+        return best_supports(self._factor, self.grids.rows, self._most)
 
     def shortest(self) -> Fitted:
         return min(self.listed, key=lambda fitted: fitted.bits)
 
     def best(self, count: int) -> Fitted:
         """With this many lags, or with as many as there can be."""
-        if count < len(self.listed):
-            return self.listed[count]
+        if count < len(self._supports):
+            return self._fitted(self._supports[count])
         return self._fitted(best_supports(self._factor, self.grids.rows, self._most, count)[: count + 1][-1])
 
     def subset(self, lags: Sequence[int]) -> Subset:
         return Subset(self._factor, lags)
 
     def uniform_bits(self) -> float:
-        return UNIFORM_BITS + self.grids.length * math.log2(self.grids.cells)
+        return 1 + self.grids.length * math.log2(self.grids.cells)
 
     def inexact(self) -> str:
         reasons, exact, most_listed = [], affordable_count(self.grids.max_lag), len(self.listed) - 1
@@ -84,8 +88,10 @@ def search_lags(values: NDArray[np.int64], wanted_lag: int) -> LagSearch:
     grids = Grids.of(len(values), int(values.min()), int(values.max()), wanted_lag)
 
     def search() -> LagSearch:
-        fenced = (grids._replace(fences=fences) for fences in sorted({(), find_fences(values)}))
-        return min((_padded_or_not(values, each) for each in fenced), key=_shortest_bits)
+        plain = _padded_or_not(values, grids)
+        if not (fences := find_fences(values)):
+            return plain
+        return min(plain, _padded_or_not(values, grids._replace(fences=fences)), key=_shortest_bits)
 
     return reused(search, values, grids)
 
