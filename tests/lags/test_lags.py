@@ -137,6 +137,14 @@ def test_codes_for_missing_values_hide_no_lag(places):
         assert real_bits(candidate.spec, values) == pytest.approx(candidate.mdl_bits, abs=1e-3)
 
 
+def test_plain_python_codes_outliers_as_compiled_code_does(monkeypatch):
+    values = autoregression({1: 0.8}, 200)
+    values[[0, 90]] = 99_999
+    archive = mdlzip.compress(npy(values), "lags:max_lag=4")
+    monkeypatch.setenv("MDLZIP_PLAIN", "1")
+    assert mdlzip.compress(npy(values), "lags:max_lag=4") == archive
+
+
 def test_spikes_have_a_lag_only_if_they_recur():
     rng = np.random.default_rng(1)
     assert shortest(search("lags:max_lag=30", (rng.random(400) < 0.05) * 900)).details["lags"] == []

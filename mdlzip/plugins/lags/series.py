@@ -58,5 +58,5 @@ def _total_bits(
     total = 0.0
     for at in range(len(values)):
         gaussian.aim(sums[at] + intercept + centre, sigma)
-        total += gaussian.bits(values[at])
+        total += gaussian.bits(int(values[at]))
     return total
