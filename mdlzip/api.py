@@ -59,7 +59,7 @@ def decompress(
     A result over `max_size` bytes is refused before any decoding. That defaults to the memory limit.
     """
     resources = Resources(threads, memlimit)
-    limit = OutputLimit.of(resources.memory() if max_size is None else max_size)
+    limit = OutputLimit.of(max_size) or OutputLimit(resources.memory(), "that the memory limit allows")
     source = io.BytesIO(
         data if isinstance(data, bytes) else byte_view(data)
     )  # It shares the memory of bytes.

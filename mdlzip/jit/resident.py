@@ -58,8 +58,11 @@ class _Stay:
     def leave(self) -> None:
         self._route.dtype = 0
         self._instance.__class__ = self._class
-        vars(self._instance).clear()
-        vars(self._instance).update(self._attributes)
+        attributes = vars(self._instance)
+        del attributes["_stay"], attributes[self._method.py_func.__name__]
+        restored = self._attributes | attributes  # In their first order, which a frame's layout follows.
+        attributes.clear()
+        attributes.update(restored)
         self._frame.write_back()
         del self._door  # It holds this object, and so the instance's memory.
 
@@ -110,6 +113,7 @@ def _as_array(numbers: Any) -> Any:
     """Flat, with entries side by side, of a type that compiled code reads."""
     import numpy as np
 
+    numbers = memoryview(numbers) if isinstance(numbers, bytes) else numbers
     array = np.asarray(numbers, float if isinstance(numbers, list | tuple) else None)
     if array.ndim != 1:
         array = np.zeros(0)  # The method refuses that, and knows where it has got to.

@@ -98,7 +98,8 @@ def _draw_figure(axes: Axes, figure: Figure) -> None:
 
 def _draw_mark(axes: Axes, mark: Mark, looks: Iterator[tuple[str, str]], dashes: Iterator[Any]) -> Any:
     if isinstance(mark, Guide):
-        return axes.plot(mark.x, mark.y, color=_INK, linestyle=next(dashes), linewidth=1.1, zorder=3)[0]
+        style = {"linestyle": next(dashes), "marker": "_" if np.size(mark.x) == 1 else ""}
+        return axes.plot(mark.x, mark.y, color=_INK, linewidth=1.1, markersize=24, zorder=3, **style)[0]
     if isinstance(mark, Trace):
         is_long = np.size(mark.x) > _MOST_VECTOR_POINTS
         return axes.plot(mark.x, mark.y, color=_FAINT_INK, linewidth=0.6, zorder=1, rasterized=is_long)[0]

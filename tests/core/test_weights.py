@@ -146,6 +146,16 @@ def test_minus_zero_is_a_weight_of_zero():
     assert run.encode(mine, b"ab\xff", 100).impossible_at == 2
 
 
+def test_bytes_are_weights_and_a_note_on_the_channel_stays():
+    def noting(channel):
+        for at in range(channel.size):
+            channel.byte(bytes([3]) * 256)
+            channel.note = at
+            assert channel.position() == channel.note + 1
+
+    assert round_trip(model(noting), b"abc").data_bits == 24
+
+
 def test_a_stream_that_points_past_the_alphabet_is_damaged():
     with pytest.raises(DamagedError):
         run.Pass(

@@ -56,6 +56,12 @@ def numeric():
     yield "histogram-r1-many-bins", _npy((100 * steps).astype("i4")), "histogram@1:bins=300"
     yield "markov-r1-letters", (CORPORA / "weather.txt").read_bytes(), "markov@1"
     yield "context-tree-r1-letters", (CORPORA / "tree.txt").read_bytes(), "context-tree@1"
+    for model in ("markov@1:order", "context-tree@1:penalty", "segments@1:cost", "lags@1:noise"):
+        yield (
+            f"{model.partition('@')[0]}-r1-uniform",
+            sources.draw(sources.loaded_die, 300),
+            f"{model}=uniform",
+        )
 
 
 def _npy(array):

@@ -89,6 +89,7 @@ def test_the_other_channels_of_a_sound_are_kept(width):
 @settings(max_examples=200)
 def test_any_array_is_taken_apart_and_rebuilt(table, is_by_columns, precision):
     table = np.where(np.isfinite(table) & (np.abs(table.astype(float)) > 1e11), 1, table).astype(table.dtype)
+    table[np.abs(table.astype(float)) < 1e-5] = 0  # Steps below 22 decimals are refused.
     table[0] = 7
     data = npy(np.asfortranarray(table) if is_by_columns else table)
     rest_after_numbers(data, 2, precision=precision, missing="skip")
