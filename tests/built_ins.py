@@ -32,9 +32,15 @@ _VALUES = {
     "segments:min_size": (),
     "segments:floor": (),
     "segments:penalty": (),
-    "segments:cost": ("auto", "normal,count=3", "mean,penalty=1e4"),
-    "segments:count": (3,),
-    "lags:count": (-1, 0, 3),
+    "segments:cost": (
+        "symbols,count=3",
+        "normal,count=3",
+        "mean,penalty=1e4",
+        "bins,count=2",
+        "thirds,count=3",
+    ),
+    "segments:count": (),
+    "lags:count": ("0,max_lag=4", "3,max_lag=8"),  # Plain Python takes minutes to search more.
     "lags:max_lag": (8,),
     "lags:noise": (),
     # These only guide the reader, which decoding never runs.

@@ -28,7 +28,7 @@ def test_what_is_not_a_buffer_is_refused(data):
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        ("ktt", "choose from: bayes, ctw, .*, kt, .*, mix, .*, two-part"),
+        ("ktt", "choose from: bayes, .*, ctw, .*, kt, .*, mix, .*, two-part"),
         ("kt:ordr=1", "its options are: order"),
         ("kt:order=9", "an integer from 0 to 8"),
         ("kt:order=1.5", "an integer from 0 to 8"),

@@ -123,7 +123,7 @@ def test_max_size_is_exact_and_defaults_to_the_memory_limit(bomb):
     assert decompress(bomb * 2, max_size=2 << 20) == bytes(2 << 20)
     with pytest.raises(LimitError, match="that max_size allows"):
         decompress(bomb * 2, max_size=(2 << 20) - 1)
-    with pytest.raises(LimitError, match="that max_size allows"):
+    with pytest.raises(LimitError, match="that the memory limit allows"):
         decompress(bomb * 9, memlimit=8 << 20)
 
 

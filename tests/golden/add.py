@@ -50,6 +50,7 @@ def numeric():
     yield "numbers-r1-stereo", stereo.getvalue(), "numbers@1:column=2/lags@1:max_lag=8"
     yield "lags-r1-wav", stereo.getvalue(), "lags@1"
     yield "lags-r1-short", _npy((100 * steps[:60].cumsum()).astype("i4")), "lags@1:max_lag=4"
+    yield "lags-r1-outlier", _npy((100 * steps).astype("i4")), "lags@1:max_lag=4"
     yield "segments-r1-spaced", _npy(steps.astype("i8") * 1000 + 7), "segments@1"
     yield "segments-r1-huge", _npy((steps[:650] * 2.0**58).astype("i8") | 1), "segments@1"
     yield "segments-r1-letters", (CORPORA / "seasons.txt").read_bytes(), "segments@1"

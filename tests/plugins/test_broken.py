@@ -34,7 +34,10 @@ def test_a_model_that_decodes_differently_is_caught_while_compressing(tmp_path, 
 
 @pytest.mark.parametrize(
     ("failure", "cause"),
-    [("print('noise', end=''); 1 / 0", "ZeroDivisionError: division by zero$"), ("os._exit(7)", "status 7$")],
+    [
+        ("print('noise', end=''); 1 / 0", r"ZeroDivisionError: division by zero \(mine.py, line 10\)$"),
+        ("os._exit(7)", "status 7$"),
+    ],
 )
 def test_the_cause_of_a_failure_in_the_fresh_process_is_given(load, failure, cause):
     only_encoders_fit = "def fit(self, block): self.fitted = True; return ()"
