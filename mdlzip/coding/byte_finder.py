@@ -9,7 +9,7 @@ _PLACES = 4096
 _MAX_TRUST = 16
 _MISS_PENALTY = 3
 _CONTEXT_BITS, _PLACES_IN_A_CONTEXT = 12, 64
-_SPREADER = 40503  # 2**16 over the golden ratio.
+_SPREADER = 0x9E3779B1  # 2**32 over the golden ratio.
 
 
 class ByteFinder:
@@ -47,7 +47,7 @@ class Hunches:
         self._entry = 0
 
     def at(self, place: float) -> int:
-        context = (self._two_bytes * _SPREADER >> 6) & self._last_context
+        context = (self._two_bytes * _SPREADER >> 32 - _CONTEXT_BITS) & self._last_context
         self._entry = context * _PLACES_IN_A_CONTEXT + int(place * _PLACES_IN_A_CONTEXT)
         return self._found[self._entry]
 
