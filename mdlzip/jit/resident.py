@@ -60,10 +60,11 @@ class _Stay:
         self._instance.__class__ = self._class
         attributes = vars(self._instance)
         del attributes["_stay"], attributes[self._method.py_func.__name__]
-        restored = self._attributes | attributes  # In their first order, which a frame's layout follows.
+        public = dict(attributes)  # A model may have assigned to these meanwhile.
         attributes.clear()
-        attributes.update(restored)
+        attributes.update(self._attributes)  # In their first order, which a frame's layout follows.
         self._frame.write_back()
+        attributes.update(public)
         del self._door  # It holds this object, and so the instance's memory.
 
     def _call(self, weights: Any, segment: int = 0) -> int:
