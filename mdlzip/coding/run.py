@@ -53,6 +53,10 @@ class Encoded(NamedTuple):
     byte_bits: NDArray[np.float64] | None = None
     """When itemising, each byte's part of `data_bits` and `outside_bits`. Infinite from `impossible_at`."""
 
+    @property
+    def ideal_bits(self) -> float:
+        return self.data_bits + self.parameter_bits + self.outside_bits
+
 
 class Pass:
     """One block's way through a model and a coder. `offset` is its place in the input, for messages."""

@@ -58,7 +58,8 @@ def codelengths(
     memlimit: int | None = None,
 ) -> CodeLengths:
     """The bits that the model pays for each byte of `data`, having first learnt `prime` free of charge."""
-    settings, resources = Settings(model, planner, block_size, level, False), Resources(threads, memlimit)
+    settings = Settings(model, planner, block_size, level, verify=False)
+    resources = Resources(threads, memlimit)
     view, learnt = byte_view(data), byte_view(b"" if prime is None else prime)
     resources.require(8 * len(view), "the array of lengths")
     if learnt:

@@ -53,7 +53,7 @@ class Code:
     def ideal_bits(self, symbols: Any) -> float:
         """-log2 of the string's probability. Its codeword is less than 2 bits longer."""
         encoded = self._encode(RangeCoder(0, None), self._string(symbols), measure=True)
-        return _ideal_bits(encoded) if encoded.impossible_at is None else math.inf
+        return encoded.ideal_bits if encoded.impossible_at is None else math.inf
 
     def decode(self, codeword: bitarray, length: int) -> Any:
         """The string of this length whose codeword starts `codeword`.
@@ -132,11 +132,7 @@ def find_codeword(encode: Callable[[RangeCoder], run.Encoded], capacity: int) ->
     if (stream := coder.finish(granule=1)) is None:
         return find_codeword(encode, 2 * coder.length)
     codeword = bitarray(buffer=bytes(stream), endian="big")[: 8 * coder.length - coder.padding]
-    return Measured(codeword, _ideal_bits(encoded))
-
-
-def _ideal_bits(encoded: run.Encoded) -> float:
-    return encoded.data_bits + encoded.parameter_bits + encoded.outside_bits
+    return Measured(codeword, encoded.ideal_bits)
 
 
 def _alphabet(given: int | str) -> Alphabet:

@@ -66,4 +66,4 @@ def _round_trip(method: Method, data: bytes) -> Length:
         decoder = registry.method(method.label)
         if streams.decode(decoder, stream, len(data), len(filtered), streams.Place(0)) != data:
             raise ModelError("its stream does not decode to the data")
-    return Length(encoded.data_bits + encoded.parameter_bits + encoded.outside_bits, len(stream))
+    return Length(encoded.ideal_bits, len(stream))
