@@ -1,0 +1,1 @@
+"""Compares codes on a corpus."""
