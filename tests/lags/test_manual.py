@@ -2,7 +2,7 @@ import re
 
 from tests import test_docs
 
-PAGE = "docs/bins-and-lags.md"
+PAGE = "docs/regression.md"
 
 
 def test_the_python_example_prints_what_it_says(capsys, monkeypatch):

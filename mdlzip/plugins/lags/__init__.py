@@ -1,4 +1,4 @@
-"""Sparse autoregression, as a code and as a family. docs/bins-and-lags.md is its manual."""
+"""Sparse autoregression, as a code and as a family. docs/regression.md is its manual."""
 
 from mdlzip.kit import Family, Model, hookimpl
 from mdlzip.plugins.lags.family import LagsFamily
