@@ -3,6 +3,7 @@
 `python corpora/sources.py` rewrites the sample files beside this one.
 """
 
+import io
 import itertools
 import math
 import random
@@ -16,15 +17,39 @@ from mdlzip.lab.sources import create
 
 Source = Callable[[random.Random], Iterator[bytes]]
 
+COIN = create("bernoulli:p=0.1")
+ECHO = create("markov:symbols=4,order=3,stay=0.7")
 DIE = create("die:weights=1+1+1+1+1+5")
 TREE = create("tree:leaves=1+10+100+000,p=0.2+0.8+0.1+0.6")
 SEASONS = create("piecewise:symbols=4,p=0.1+0.1+0.1+0.5+0.2+0.1+0.25+0.25+0.25+0.1+0.1+0.6,cuts=0.2+0.5+0.85")
+COUNTS = {
+    "arrivals.npy": create("poisson:mean=20"),
+    "waits.npy": create("geometric:mean=8"),
+    "ranks.npy": create("monotone:symbols=256,power=1.5,shift=4"),
+}
 
 
 def _spelled(source, letters: bytes, size: int, rng: random.Random) -> Iterator[bytes]:
     """Samples of one of `mdlzip simulate`'s sources, each of this size."""
     while True:
         yield bytes(letters[symbol] for symbol in source.draw(np.array([rng.random() for _ in range(size)])))
+
+
+def counts(source, rng: random.Random) -> bytes:
+    """5,000 draws, as a .npy file of 16-bit integers."""
+    file = io.BytesIO()
+    np.save(file, np.array(list(next(_spelled(source, bytes(range(256)), 5000, rng))), "<u2"))
+    return file.getvalue()
+
+
+def coin(rng: random.Random) -> Iterator[bytes]:
+    """Independent digits 0 and 1, of which a tenth are 1."""
+    return _spelled(COIN, b"01", 10_000, rng)
+
+
+def echo(rng: random.Random) -> Iterator[bytes]:
+    """Letters a to d, each of which repeats the one three back with probability 0.7."""
+    return _spelled(ECHO, b"abcd", 10_000, rng)
 
 
 def loaded_die(rng: random.Random) -> Iterator[bytes]:
@@ -172,8 +197,14 @@ def draw(source: Source, size: int, seed: int = 0) -> bytes:
 
 def files() -> dict[str, bytes]:
     texts = {"loaded-die.txt": loaded_die, "weather.txt": weather, "tree.txt": tree, "seasons.txt": seasons}
-    tables = {"gauge.csv": b"".join(gauge(random.Random(0)))}
-    return {name: draw(source, 10_000) for name, source in texts.items()} | tables
+    texts |= {"coin.txt": coin, "echo.txt": echo}
+    return {
+        **{name: draw(source, 10_000) for name, source in texts.items()},
+        **{name: counts(source, random.Random(name)) for name, source in COUNTS.items()},
+        "gauge.csv": b"".join(gauge(random.Random(0))),
+        "requests.csv": b"request,line,status,note\n"
+        + b"".join(itertools.islice(log(random.Random(0)), 300)),
+    }
 
 
 if __name__ == "__main__":
