@@ -59,12 +59,14 @@ from mdlzip.model import (
     ReferenceClass,
     SequentialModel,
 )
-from mdlzip.numeric.base import NumericModel, preamble_bits
+from mdlzip.numeric.base import NumericClass, NumericModel, preamble_bits
 from mdlzip.numeric.extent import Extent
 from mdlzip.numeric.gaussian import Gaussian, gaussian_bits
+from mdlzip.numeric.headers import Follower, recognise
 from mdlzip.numeric.integers import fold_sign, integer_bits, receive_between, receive_integer, unfold_sign
-from mdlzip.numeric.layout import Layout, recognise
-from mdlzip.numeric.samples import Cells, Samples, stored_samples
+from mdlzip.numeric.layout import Layout
+from mdlzip.numeric.samples import Cells, Samples
+from mdlzip.numeric.stored import Stored, stored_samples
 from mdlzip.numeric.subsets import receive_subset, subset_bits, subset_parameters
 from mdlzip.options import Option
 
@@ -83,6 +85,7 @@ __all__ = [
     "Family",
     "Filter",
     "Finding",
+    "Follower",
     "Gaussian",
     "Hindsight",
     "Lanes",
@@ -91,6 +94,7 @@ __all__ = [
     "Model",
     "ModelError",
     "ModelsOption",
+    "NumericClass",
     "NumericModel",
     "Option",
     "Plan",
@@ -102,6 +106,7 @@ __all__ = [
     "SequentialModel",
     "SpecError",
     "Split",
+    "Stored",
     "Stretch",
     "Table",
     "alphabet_of",

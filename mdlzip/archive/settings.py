@@ -7,6 +7,8 @@ from mdlzip import registry, spec
 from mdlzip.archive.frames import MAX_BLOCK_SIZE
 from mdlzip.errors import SpecError, blaming
 from mdlzip.model import Plan, Planner
+from mdlzip.numeric.base import NumericModel
+from mdlzip.numeric.headers import Follower
 
 DEFAULT_MODEL = "mix"
 
@@ -83,9 +85,21 @@ class _OneModel(Planner):
 
     def __init__(self, model: str) -> None:
         self._model = model
+        self._follower = Follower()
 
     def plan(self, ahead: bytes) -> Plan:
-        return Plan(len(ahead), self._model)
+        """Only the first block has a header, so a numeric model is told the layout of the others."""
+        is_first, layout = self._follower.start == 0, self._follower.layout_of(ahead)
+        if is_first or layout is None or not _reads_headers(registry.method(self._model)):
+            return Plan(len(ahead), self._model)
+        (stage,) = spec.parse(self._model)
+        given = {key: value for key, value in stage.settings.items() if key == "channels" and int(value)}
+        settings = stage.settings | layout.options(len(ahead)) | given
+        return Plan(len(ahead), str(stage._replace(settings=settings)))
 
     def block_size(self) -> int:
         return registry.method(self._model).model.block_size()
+
+
+def _reads_headers(method: registry.Method) -> bool:
+    return not method.filter and isinstance(method.model, NumericModel) and method.model.dtype == "auto"

@@ -1,19 +1,14 @@
 """The step for typed samples. Like the channel, it shows a model no sample before it is paid for."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Protocol
 
 from mdlzip.coding.channel import Channel, ImpossibleSymbol
 from mdlzip.coding.coder import MAX_TOTAL
 from mdlzip.errors import DamagedError, ModelError
-from mdlzip.jit.primitives import Table
 from mdlzip.jit.tables import zeros
 from mdlzip.numeric.extent import Extent
 from mdlzip.numeric.layout import Layout
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
+from mdlzip.numeric.stored import Stored
 
 _WIDEST_STEP = 1 << 40  # The coder would round the shares of more values than this by a visible amount.
 
@@ -29,18 +24,6 @@ class Cells(Protocol):
     def cell_of(self, value: int) -> int: ...
 
 
-def stored_samples(block: bytes | Table, layout: Layout) -> NDArray[Any]:
-    import numpy as np
-
-    kind = (">" if layout.is_big_endian else "<") + ("i" if layout.is_signed else "u")
-    if layout.width != 3:
-        return np.frombuffer(block, f"{kind}{layout.width}", layout.count, layout.offset)
-    padded = np.zeros((layout.count, 4), np.uint8)
-    upper = padded[:, :3] if layout.is_big_endian else padded[:, 1:]
-    upper[:] = np.frombuffer(block, np.uint8, 3 * layout.count, layout.offset).reshape(-1, 3)
-    return padded.view(f"{kind}4").ravel() >> 8
-
-
 class Samples:
     """`count` integers from `low` to `high`, both included, in `channels` sequences that take turns.
 
@@ -48,43 +31,28 @@ class Samples:
     A sample stands for about `zero + unit * sample` in the file, which is nearly always itself.
     """
 
-    def __init__(self, channel: Channel, layout: Layout, extent: Extent) -> None:
-        self.count, self.channels, self.low, self.high = (
-            layout.count,
-            layout.channels,
-            extent.low,
-            extent.high,
-        )
+    def __init__(self, layout: Layout, extent: Extent, keeps_history: bool = True) -> None:
+        self.count, self.channels = layout.count, layout.channels
+        self.low, self.high = extent.low, extent.high
         self.drawn = 0
         self.zero, self.unit = float(extent.origin << extent.shift), float(1 << extent.shift)
         self._divisor, self._remainder = 1, 0
-        self._revealed = zeros(layout.count, "q")
+        self._revealed = zeros(layout.count * keeps_history, "q")
         self.history = self._revealed.toreadonly()
-        self._width, self._is_big_endian, self._shift = layout.width, layout.is_big_endian, extent.shift
-        self._origin = (extent.origin + 2**63) % 2**64 - 2**63  # Only its 64 bits matter.
-        self._actual, self._shifted_out = zeros(0, "q"), zeros(0, "H")
-        if not channel._coder.decoding:
-            stored = stored_samples(channel._source, layout)
-            self._actual = extent.seen(stored).data.cast("B").cast("q")
-            if extent.shift:
-                self._shifted_out = (stored & (1 << extent.shift) - 1).astype("uint16").data
+        self._stored, self._shift = Stored(layout), extent.shift
+        self._origin = extent.origin - (self._stored.bias >> extent.shift)
+        self._peeked, self._place, self._actual, self._shifted_out = -1, 0, 0, 0
 
     def divide(self, divisor: int) -> None:
         """Take each sample // divisor in its place, where all have one remainder.
 
         Call it at most once, before any is drawn, and outside compiled code.
         """
-        import numpy as np
-
         if (self.high - self.low) % divisor:
             raise DamagedError("the samples' range is not a multiple of their spacing")
         self._divisor, self._remainder = divisor, self.low % divisor
         self.low, self.high = self.low // divisor, self.high // divisor
         self.zero, self.unit = self.zero + self.unit * self._remainder, self.unit * divisor
-        actual = np.asarray(self._actual)
-        if divisor > 1 and (actual % divisor != self._remainder).any():
-            raise ModelError("the samples have different remainders")
-        actual //= divisor
 
     def reaches(self, channel: Channel, threshold: int, probability: float) -> bool:
         """Whether the next sample is at least `threshold`, from the probability that it is."""
@@ -130,19 +98,32 @@ class Samples:
             raise ImpossibleSymbol("it gave probability zero to the symbol that came")
         stored = value * self._divisor + self._remainder + self._origin << self._shift
         if self._shift:
-            shifted_out = 0 if channel._coder.decoding else self._shifted_out[self.drawn]
-            stored += _one_of(channel, shifted_out, 1 << self._shift)
-        for place in range(self._width):
-            significance = self._width - 1 - place if self._is_big_endian else place
-            channel._revealed[channel._claim(0, 8) >> 3] = stored >> 8 * significance & 255
-        self._revealed[self.drawn] = value
+            stored += _one_of(channel, self._shifted_out, 1 << self._shift)
+        self._stored.write(channel._revealed, self._place, stored)
+        channel._next_bit[0] += 8 * self._stored.width
+        if len(self._revealed):
+            self._revealed[self.drawn] = value
         self.drawn += 1
 
     def _peek(self, channel: Channel) -> int:
-        if self.drawn == self.count:
-            raise ModelError("it asks for more samples than there are")
-        channel._next(0, 8)  # Costs are booked at this place.
-        return 0 if channel._coder.decoding else self._actual[self.drawn]
+        """The next sample, or 0 for a decoder."""
+        if self._peeked != self.drawn:
+            if self.drawn == self.count:
+                raise ModelError("it asks for more samples than there are")
+            channel._next(0, 8)
+            self._peeked, self._place = self.drawn, self._stored.place(self.drawn)
+            channel._last_bit = 8 * self._place  # Costs are booked at this place.
+            if not channel._coder.decoding:
+                self._load(self._stored.read(channel._source, self._place))
+        return self._actual
+
+    def _load(self, stored: int) -> None:
+        self._actual = (stored >> self._shift) - self._origin
+        self._shifted_out = stored & (1 << self._shift) - 1
+        if self._divisor > 1:
+            if self._actual % self._divisor != self._remainder:
+                raise ModelError("the samples have different remainders")
+            self._actual //= self._divisor
 
 
 def _one_of(channel: Channel, choice: int, choices: int) -> int:

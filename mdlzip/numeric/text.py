@@ -4,6 +4,8 @@ Each bit is predicted from the last 0 to 4 bytes. Every order's frequency is ble
 the orders below it, with a weight that is learnt for contexts with such counts.
 """
 
+import math
+
 from mdlzip.coding.channel import Channel
 from mdlzip.jit.kernel import compiled
 from mdlzip.jit.primitives import Table, bit_length, wrapping_multiply
@@ -29,7 +31,7 @@ class TextCode:
         self._weights = table_of([0.5] * (_ORDERS * _KINDS), "d")
         self._slots, self._blends = zeros(_ORDERS, "q"), zeros(_ORDERS, "d")
         self._recent, self._partial = 0, 1
-        self._prime(memoryview(_PRIMER))
+        self.learn(memoryview(_PRIMER))
 
     @staticmethod
     def memory(size: int) -> int:
@@ -41,10 +43,14 @@ class TextCode:
             self._update(channel.bit(self._predict()))
 
     @compiled
-    def _prime(self, primer: Table) -> None:
-        for at in range(8 * len(primer)):
-            self._predict()
-            self._update(primer[at >> 3] >> 7 - (at & 7) & 1)
+    def learn(self, text: Table) -> float:
+        """Returns the bits that drawing it would have cost."""
+        bits = 0.0
+        for at in range(8 * len(text)):
+            one, bit = self._predict(), text[at >> 3] >> 7 - (at & 7) & 1
+            bits -= math.log2(one if bit else 1.0 - one)
+            self._update(bit)
+        return bits
 
     def _predict(self) -> float:
         blend = 0.5

@@ -6,7 +6,7 @@ import wave
 import numpy as np
 import pytest
 
-from mdlzip.numeric.layout import Layout, recognise
+from mdlzip.kit import Layout, recognise
 
 
 def npy(array, version=None):
@@ -36,8 +36,20 @@ def test_an_array_is_found_where_numpy_put_it(dtype, version):
     assert recognise(block + b"more bytes") == expected
 
 
-def test_the_columns_of_a_fortran_array_do_not_take_turns():
-    assert recognise(npy(np.zeros((4, 3), "i2", order="F"))).channels == 1
+@pytest.mark.parametrize(
+    ("shape", "order", "expected"),
+    [
+        ((40, 3), "F", (3, True)),
+        ((3, 40), "C", (3, True)),
+        ((3, 40), "F", (3, False)),
+        ((40, 1), "C", (1, False)),
+        ((1, 40, 1), "F", (1, False)),
+        ((20, 30, 3), "C", (3, False)),
+        ((), "C", (1, False)),
+    ],
+)
+def test_the_channels_of_an_array_are_its_shorter_side(shape, order, expected):
+    assert recognise(npy(np.zeros(shape, "i2", order=order)))[-2:] == expected
 
 
 @pytest.mark.parametrize("width", [1, 2, 3, 4])

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mdlzip.errors import NumbersError
-from mdlzip.numeric.layout import recognise
+from mdlzip.numeric.headers import recognise
 from mdlzip.numeric.reading import arrays, dialect, text
 from mdlzip.numeric.reading.arrays import Strided
 from mdlzip.numeric.reading.column import Column

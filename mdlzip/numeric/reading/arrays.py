@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mdlzip.errors import NumbersError, describe
-from mdlzip.numeric.layout import recognise
+from mdlzip.numeric.headers import recognise
 from mdlzip.numeric.reading.request import Request, counted, label_of
 from mdlzip.numeric.reading.scaling import Scaled, scale
-from mdlzip.numeric.samples import stored_samples
+from mdlzip.numeric.stored import stored_samples
 
 _NPY_MAGIC = b"\x93NUMPY"
 _NUMERIC_KINDS = "biuf"

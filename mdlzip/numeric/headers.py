@@ -1,0 +1,84 @@
+"""Reads the layout that the header of a WAV or .npy file states."""
+
+import math
+import re
+import struct
+
+from mdlzip.numeric.layout import MAX_CHANNELS, WIDTHS, Layout
+
+_NPY_MAGIC = b"\x93NUMPY"
+_PCM, _EXTENSIBLE = 1, 0xFFFE
+# A program that writes to a pipe leaves the length as zero, or as about the most that it can be.
+_LEAST_UNKNOWN_LENGTH = 0x7FFF0000
+_ENDLESS = 1 << 62
+
+
+def recognise(block: bytes) -> Layout | None:
+    """The layout that the header states, cut down to what is there. None unless it holds an integer."""
+    return Follower().layout_of(block)
+
+
+class Follower:
+    """Is shown the blocks of one file in order, and carries the layout in its header through them."""
+
+    def __init__(self) -> None:
+        self._stated: Layout | None = None
+        self.start = 0
+        """The offset in the file of the next block."""
+
+    def layout_of(self, block: bytes) -> Layout | None:
+        start, self.start = self.start, self.start + len(block)
+        if start == 0:
+            self._stated = _stated(block)
+        return self._stated and self._stated.within(start, len(block))
+
+
+def _stated(block: bytes) -> Layout | None:
+    try:
+        layout = _of_npy(block) if block.startswith(_NPY_MAGIC) else _of_wav(block)
+    except struct.error:  # The header is cut short.
+        return None
+    if layout is None or layout.width not in WIDTHS:
+        return None
+    return layout if 1 <= layout.channels <= MAX_CHANNELS else layout._replace(channels=1, is_planar=False)
+
+
+def _of_npy(block: bytes) -> Layout | None:
+    (version,) = struct.unpack_from("B", block, len(_NPY_MAGIC))
+    prefix = struct.Struct("<8xH" if version == 1 else "<8xI")
+    offset = prefix.size + prefix.unpack_from(block)[0]
+    header = block[prefix.size : offset]
+    dtype = re.search(rb"'descr': *'([<>|])([iu])([1248])'", header)
+    shape = re.search(rb"'shape': *\(([0-9L, ]{0,400})\)", header)
+    if not dtype or not shape:
+        return None
+    sides = [int(side) for side in re.findall(rb"[0-9]+", shape[1]) if int(side) != 1] or [1]
+    count = math.prod(sides)
+    innermost = sides[0 if re.search(rb"'fortran_order': *True", header) else -1]
+    # Time is taken to be the longer way through the array, so a table and its transpose are alike.
+    channels = min(innermost, count // max(innermost, 1))
+    is_planar = 1 < channels < innermost
+    return Layout(offset, count, int(dtype[3]), dtype[2] == b"i", dtype[1] == b">", channels, is_planar)
+
+
+def _of_wav(block: bytes) -> Layout | None:
+    if block[:4] not in (b"RIFF", b"RIFX", b"RF64") or block[8:12] != b"WAVE":
+        return None
+    order = ">" if block.startswith(b"RIFX") else "<"
+    at, width, channels = 12, 0, 0
+    while True:
+        name, length = struct.unpack_from(order + "4sI", block, at)
+        at += 8
+        if name == b"fmt ":
+            encoding, channels, frame_size = struct.unpack_from(order + "HH8xH", block, at)
+            if encoding == _EXTENSIBLE:
+                (encoding,) = struct.unpack_from(order + "I", block, at + 24)
+            width = frame_size // channels if encoding == _PCM and channels else 0
+        elif name == b"data":
+            if not width:
+                return None
+            count = (length if 0 < length < _LEAST_UNKNOWN_LENGTH else _ENDLESS) // width
+            return Layout(at, count, width, width > 1, order == ">", channels)
+        elif not name.isascii() or name < b" ":  # Or a file of zeros would be walked to its end.
+            return None
+        at += length + length % 2
