@@ -35,6 +35,8 @@ __all__ = [
     "codelengths",
     "compress",
     "decompress",
+    "fetch_corpus",
+    "list_corpora",
     "load_plugin",
     "open",
     "report",
@@ -47,6 +49,8 @@ __all__ = [
 _MODULE_OF = {
     "CodeLengths": "lab.codelengths",
     "codelengths": "lab.codelengths",
+    "fetch_corpus": "lab.corpora",
+    "list_corpora": "lab.corpora",
     "select": "lab.selection",
     "simulate": "lab.simulation",
 }
@@ -67,6 +71,7 @@ if TYPE_CHECKING:
         report,
     )
     from mdlzip.lab.codelengths import CodeLengths, codelengths
+    from mdlzip.lab.corpora import fetch_corpus, list_corpora
     from mdlzip.lab.selection import select
     from mdlzip.lab.simulation import simulate
 else:

@@ -27,6 +27,7 @@ Commands, which come first and have their own --help:
   mdlzip report FILE [--json]        show where every bit goes
   mdlzip select FILE --family F      choose a model by MDL, AIC, BIC and more
   mdlzip simulate SOURCE             redundancy and risk on a known source
+  mdlzip corpus list|fetch NAME      get Calgary, Canterbury or Silesia
   mdlzip plugin new|check NAME       start a model of your own, or check one
   mdlzip models                      list the models and their options
   mdlzip compress, mdlzip decompress

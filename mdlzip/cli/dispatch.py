@@ -10,6 +10,7 @@ from mdlzip.cli.compress import root
 # Each is imported only when it is named, so that none slows the others' start.
 _MODULE_OF = {
     "compress": "compress",
+    "corpus": "corpus",
     "decompress": "compress",
     "models": "models",
     "plugin": "plugin",
