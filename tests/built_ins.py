@@ -26,7 +26,9 @@ _VALUES = {
     "context-tree:penalty": (0.5,),
     # Every numeric model has these from one base, so one model tries them.
     "dtype": (),
+    "channels": (),
     "offset": (),
+    "tail": (),
     "histogram:dtype": ("i2", "u3be"),
     "histogram:bins": (0, 5),
     "segments:min_size": (),
