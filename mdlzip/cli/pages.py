@@ -9,31 +9,67 @@
         wanted.write(title, sections(result))
 
 `write` reads its sections only if a file is wanted, so a generator costs nothing otherwise.
+
+A comparison has its tables as files too:
+
+    @pages.comparison_options
+    def compare(paths: tuple[str, ...], **outputs: Any) -> None:
+        wanted = pages.ComparisonOutputs(paths, **outputs)        # before the long work
+        wanted.write(results)                                     # the files, then the terminal's tables
 """
 
+from __future__ import annotations
+
+import contextlib
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import PurePath
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 import click
 
 from mdlzip.archive import files
 from mdlzip.cli import console
-from mdlzip.cli.inputs import STANDARD
+from mdlzip.cli.inputs import STANDARD, listed
 from mdlzip.cli.options import together
 from mdlzip.discovery import plugin_files
 from mdlzip.errors import FileError, SpecError
-from mdlzip.render.figures import FORMATS, Figure, image
+from mdlzip.render.figures import FORMATS, Plot, image
 from mdlzip.render.page import Code, Section, as_html
 from mdlzip.render.terminal import for_terminal
 from mdlzip.render.text import printable
+
+if TYPE_CHECKING:
+    from mdlzip.lab.comparison.records import Result
+    from mdlzip.lab.comparison.standings import Measure
+    from mdlzip.lab.regret_curves import ClassCurves
 
 options = together(
     click.option("--html", metavar="FILE", help="Write a self-contained page, with the tables and plots."),
     click.option("--plot", metavar="FILE", help="Write the plots as one .png, .svg or .pdf."),
     click.option("-f", "--force", is_flag=True, help="Replace those files if they exist."),
+)
+
+comparison_options = together(
+    click.option("--csv", metavar="FILE", help="Write a row for each file and code. - is standard output."),
+    click.option("--json", metavar="FILE", help="Write the same rows as a JSON array."),
+    click.option("--markdown", metavar="FILE", help="Write the table of files by codes in Markdown."),
+    click.option("--latex", metavar="FILE", help="Write that table for LaTeX's booktabs."),
+    click.option(
+        "--by",
+        type=click.Choice(["model_bits", "file_bits"]),
+        help="The length to rank by. Default: model_bits, or file_bits beside baselines.",
+    ),
+    options,
+    click.option(
+        "--figure",
+        "figures",
+        multiple=True,
+        type=click.Choice(["speed", "ledger", "regret"]),
+        help="Give --plot only this figure.",
+    ),
 )
 
 
@@ -47,31 +83,51 @@ def show(sections: Iterable[Section], output: TextIO) -> None:
 
 
 class Pages:
-    def __init__(self, html: str | None, plot: str | None, force: bool, inputs: Iterable[str] = ()) -> None:
-        """`inputs` names the files that the command reads, with - for standard input."""
+    def __init__(
+        self,
+        html: str | None,
+        plot: str | None,
+        force: bool,
+        inputs: Iterable[str] = (),
+        tables: Mapping[str, str | None] | None = None,
+    ) -> None:
+        """`inputs` names the files and folders that the command reads, with - for standard input.
+
+        `tables` has the path that was given to each further option, such as csv; - is standard output.
+        """
         self._force = force
         self._format = PurePath(plot or "").suffix.lower().removeprefix(".")
         if plot is not None and self._format not in FORMATS:
             raise SpecError(f"--plot {plot}: the name must end in .png, .svg or .pdf")
-        if html in ("", STANDARD):
-            raise SpecError("--html needs the name of a file")
-        if html and plot and os.path.realpath(html) == os.path.realpath(plot):
-            raise SpecError(f"--html and --plot both name {html}")
-        names = [*inputs, *map(str, plugin_files())]
-        read = [os.fstat(0) if name == STANDARD else files.status_of(name) for name in names]
-        self._html, self._plot = (path and self._checked(path, filter(None, read)) for path in (html, plot))
+        given = {"html": html, "plot": plot, **(tables or {})}
+        paths = {option: path for option, path in given.items() if path is not None}
+        _refuse_bad_names(paths)
+        read = [*inputs, *map(str, plugin_files())]
+        self.paths = {
+            option: path if path == STANDARD else self._checked(path, _statuses(read))
+            for option, path in paths.items()
+        }
+
+    @property
+    def has_figures(self) -> bool:
+        return "html" in self.paths or "plot" in self.paths
 
     def write(self, title: str, sections: Iterable[Section]) -> None:
-        if not (self._html or self._plot):
-            return
-        sections = list(sections)
-        if self._html:
-            self._save(self._html, as_html(title, sections).encode())
-        if self._plot:
-            figures = [section for section in sections if isinstance(section, Figure)]
+        if self.has_figures:
+            sections = list(sections)
+            self.write_page(title, sections)
+            self.write_plot(sections)
+
+    def write_page(self, title: str, sections: Iterable[Section]) -> None:
+        if path := self.paths.get("html"):
+            self.save(path, as_html(title, sections).encode())
+
+    def write_plot(self, sections: Iterable[Section]) -> None:
+        if path := self.paths.get("plot"):
+            figures = [section for section in sections if isinstance(section, Plot)]
             if not figures:
-                raise FileError(f"{self._plot} was not written, since there is nothing to plot")
-            self._save(self._plot, image(figures, self._format))
+                raise FileError(f"{path} was not written, since there is nothing to plot")
+            self.save(path, image(figures, self._format))
 
     def _checked(self, path: str, inputs: Iterable[os.stat_result]) -> str:
         if status := files.status_of(path):
@@ -89,7 +145,75 @@ class Pages:
             raise FileError(f"cannot create {path}: its folder cannot be written")
         return path
 
-    def _save(self, path: str, content: bytes) -> None:
+    def save(self, path: str, content: bytes) -> None:
         folder = os.stat(files.folder_of(path))  # A source that is no file gives a new file's usual mode.
         with files.new_file(path, folder, self._force, durable=False) as output:
             output.write(content)
+
+
+class ComparisonOutputs:
+    """Takes the values of `comparison_options`."""
+
+    def __init__(
+        self,
+        inputs: Iterable[str],
+        *,
+        html: str | None,
+        plot: str | None,
+        force: bool,
+        by: Measure | None,
+        figures: Sequence[str],
+        **tables: str | None,
+    ) -> None:
+        if figures and plot is None:
+            raise SpecError("--figure chooses what --plot draws, so give --plot too")
+        self._pages, self._by, self._figures = Pages(html, plot, force, inputs, tables), by, figures
+        self._output = console.text_output()
+
+    def write(
+        self, results: Sequence[Result], find_curves: Callable[[], Sequence[ClassCurves]] = tuple
+    ) -> None:
+        """`find_curves` is called only if a page or plot will show them, once the tables are safe."""
+        from mdlzip.render import comparison
+
+        pages, by, figures = self._pages, self._by, self._figures
+        tables: dict[str, Callable[[Sequence[Result]], str]] = {
+            "csv": comparison.as_csv,
+            "json": comparison.as_json,
+            "markdown": partial(comparison.as_markdown, by=by),
+            "latex": partial(comparison.as_latex, by=by),
+        }
+        printed = None
+        for option, as_text in tables.items():
+            if (path := pages.paths.get(option)) == STANDARD:
+                printed = as_text(results)
+            elif path:
+                pages.save(path, as_text(results).encode())
+        try:
+            if pages.has_figures:
+                shows_curves = "html" in pages.paths or not figures or "regret" in figures
+                curves = find_curves() if shows_curves else ()
+                pages.write_page("Codes compared", comparison.page_sections(results, by, curves))
+                pages.write_plot(comparison.plots(results, by, curves, figures))
+        finally:  # Last, since a reader such as `head` may close the output.
+            if printed is None:
+                show(comparison.terminal_sections(results, by), self._output)
+            else:
+                self._output.write(printed)
+
+
+def _refuse_bad_names(paths: Mapping[str, str]) -> None:
+    owners: dict[str, str] = {}
+    for option, path in paths.items():
+        if not path or (option, path) == ("html", STANDARD):
+            raise SpecError(f"--{option} needs the name of a file")
+        owner = owners.setdefault(path if path == STANDARD else os.path.realpath(path), option)
+        if owner != option:
+            raise SpecError(f"--{owner} and --{option} both name {path}")
+
+
+def _statuses(names: Iterable[str]) -> Iterator[os.stat_result]:
+    for name in names:
+        for entry in listed([name], lambda path: True):
+            with contextlib.suppress(OSError):  # What cannot be examined fails later, with its cause.
+                yield os.fstat(0) if entry.name == STANDARD else os.stat(entry.name)

@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import math
 import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
@@ -13,8 +14,23 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.figure import SubFigure
 
-from mdlzip.render.figures import Bins, Cuts, Figure, Guide, Line, Mark, Points, Trace
+from mdlzip.render.figures import (
+    Bars,
+    Bins,
+    Cuts,
+    Figure,
+    Front,
+    Guide,
+    Line,
+    Mark,
+    Named,
+    Plot,
+    Points,
+    Trace,
+)
+from mdlzip.render.labels import Label, write_labels
 from mdlzip.render.text import printable
 
 # Okabe and Ito's colours, which the colour-blind can tell apart, less the yellow that is lost on white.
@@ -23,17 +39,23 @@ _MARKERS = "os^DvPX*"
 _DASHES = ("--", ":", "-.", (0, (8, 2, 1, 2, 1, 2)))
 _INK, _FAINT_INK, _GRID = "#1f2933", "#9aa5b1", "#e4e7eb"
 
+_PART_COLOURS = ("#56b4e9", "#d55e00", "#cc79a7", "#009e73", _INK, _INK, "#cbd2d9")
+_FRONT = "#009e73"
+_TAKEN_OFF: dict[str, Any] = {"facecolor": "#ffffffb0", "edgecolor": _INK, "hatch": "////", "linewidth": 0}
+_SMALL_LEGEND: dict[str, Any] = {"fontsize": 8.5, "handlelength": 1.8, "columnspacing": 1.2}
+
 _INCHES = 8.6, 4.0
+_HALF_HEIGHT = 3.3
+_DPI, _MOST_PIXELS = 150, 30_000
 _MOST_MARKERS = 40
 _MOST_VECTOR_POINTS = 5000  # More are drawn as pixels, to keep pages small.
-_TITLE_WIDTH, _LABEL_WIDTH, _LEGEND_WIDTH = 70, 48, 26
+_TITLE_WIDTH, _HALF_WIDTH, _LABEL_WIDTH, _LEGEND_WIDTH = 70, 38, 48, 26
 
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "svg.hashsalt": "mdlzip",  # The same figures give the same bytes.
     "pdf.fonttype": 42,
     "agg.path.chunksize": 10_000,
-    "savefig.dpi": 150,
     "font.size": 9.5,
     "text.color": _INK,
     "axes.labelcolor": _INK,
@@ -63,20 +85,50 @@ _UNDATED: dict[str, dict[str, Any]] = {
 }
 
 
-def draw(figures: Sequence[Figure], format: str) -> bytes:
-    output = io.BytesIO()
+def draw(figures: Sequence[Plot], format: str) -> bytes:
+    output, rows = io.BytesIO(), _rows(figures)
+    width = _INCHES[0] / 2 if len(figures) == 1 and figures[0].is_half else _INCHES[0]
+    heights = [max(map(_height, row)) for row in rows]
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # It is drawn as a box.
-        sheet = matplotlib.figure.Figure((_INCHES[0], _INCHES[1] * len(figures)), layout="constrained")
-        for row, figure in enumerate(figures, 1):
-            _draw_figure(sheet.add_subplot(len(figures), 1, row), figure)
-        sheet.savefig(output, format=format, metadata=_UNDATED[format])
+        sheet = matplotlib.figure.Figure((width, sum(heights)), layout="constrained")
+        grid = sheet.add_gridspec(len(rows), 2 if width == _INCHES[0] else 1, height_ratios=heights)
+        drawn = []
+        for number, row in enumerate(rows):
+            for column, figure in enumerate(row):
+                panel = sheet.add_subfigure(grid[number, column] if figure.is_half else grid[number, :])
+                if isinstance(figure, Bars):
+                    _draw_bars(panel, figure)
+                else:
+                    drawn.append((figure, _draw_figure(panel, figure)))
+        for figure, axes in drawn:
+            _write_names(sheet, axes, figure)
+        dpi = min(_DPI, _MOST_PIXELS // math.ceil(sum(heights)))
+        sheet.savefig(output, format=format, dpi=dpi, metadata=_UNDATED[format])
     return output.getvalue()
 
 
-def _draw_figure(axes: Axes, figure: Figure) -> None:
-    axes.set_title(_wrapped(figure.title, _TITLE_WIDTH))
-    axes.set_xlabel(_wrapped(figure.x_label, _TITLE_WIDTH))
+def _rows(figures: Sequence[Plot]) -> list[list[Plot]]:
+    rows: list[list[Plot]] = []
+    for figure in figures:
+        if figure.is_half and rows and len(rows[-1]) == 1 and rows[-1][0].is_half:
+            rows[-1].append(figure)
+        else:
+            rows.append([figure])
+    return rows
+
+
+def _height(figure: Plot) -> float:
+    if isinstance(figure, Bars):
+        lines = max(_wrapped(name, _LEGEND_WIDTH).count("\n") + 1 for name in figure.names)
+        return 1.6 + (0.12 + 0.15 * lines) * len(figure.names)
+    return (_HALF_HEIGHT if figure.is_half else _INCHES[1]) * figure.height
+
+
+def _draw_figure(panel: SubFigure, figure: Figure) -> Axes:
+    axes, width = panel.add_subplot(), _HALF_WIDTH if figure.is_half else _TITLE_WIDTH
+    axes.set_title(_wrapped(figure.title, width), size=10 if figure.is_half else 11)
+    axes.set_xlabel(_wrapped(figure.x_label, width))
     axes.set_ylabel(_wrapped(figure.y_label, _LABEL_WIDTH))
     looks = zip(itertools.cycle(_COLOURS), itertools.cycle(_MARKERS))
     dashes = itertools.cycle(_DASHES)
@@ -91,9 +143,36 @@ def _draw_figure(axes: Axes, figure: Figure) -> None:
     _number(axes.yaxis, figure.log_y, whole=False)
     if named := [(artist, label) for artist, label in drawn if label]:
         artists, labels = zip(*named, strict=True)
-        legend = axes.legend(artists, [""] * len(named), loc="upper left", bbox_to_anchor=(1.01, 1))
+        legend = axes.legend(artists, [""] * len(named), **_legend_place(figure))
         for text, label in zip(legend.get_texts(), labels, strict=True):
-            text.set_text(_wrapped(label, _LEGEND_WIDTH))  # `legend` may drop one that starts with "_".
+            # `legend` may drop one that starts with "_".
+            text.set_text(_wrapped(label, _HALF_WIDTH if figure.is_half else _LEGEND_WIDTH))
+    return axes
+
+
+def _legend_place(figure: Figure) -> dict[str, Any]:
+    if _has_names(figure):  # They need the whole width.
+        return {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 3, "borderpad": 0, **_SMALL_LEGEND}
+    if figure.is_half:
+        return {"loc": "best", "frameon": True, "edgecolor": "none", **_SMALL_LEGEND}
+    return {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
+
+
+def _has_names(figure: Figure) -> bool:
+    return any(isinstance(mark, Named) for mark in figure.marks)
+
+
+def _write_names(sheet: matplotlib.figure.Figure, axes: Axes, figure: Figure) -> None:
+    if not _has_names(figure):
+        return
+    sheet.draw_without_rendering()  # Settles the layout.
+    named = [mark for mark in figure.marks if isinstance(mark, Named)]
+    labels = [
+        Label(_wrapped(name, _LEGEND_WIDTH), x, y)
+        for mark in named
+        for name, x, y in zip(mark.names, np.asarray(mark.x), np.asarray(mark.y), strict=True)
+    ]
+    write_labels(axes, labels, [line for line in axes.lines if line.get_linestyle() != "None"])
 
 
 def _draw_mark(axes: Axes, mark: Mark, looks: Iterator[tuple[str, str]], dashes: Iterator[Any]) -> Any:
@@ -103,8 +182,14 @@ def _draw_mark(axes: Axes, mark: Mark, looks: Iterator[tuple[str, str]], dashes:
     if isinstance(mark, Trace):
         is_long = np.size(mark.x) > _MOST_VECTOR_POINTS
         return axes.plot(mark.x, mark.y, color=_FAINT_INK, linewidth=0.6, zorder=1, rasterized=is_long)[0]
+    if isinstance(mark, Front):
+        steps: dict[str, Any] = {"drawstyle": "steps-pre", "marker": "o", "markersize": 11, "zorder": 1.8}
+        return axes.plot(mark.x, mark.y, color=_FRONT, markerfacecolor="white", linewidth=1.3, **steps)[0]
     colour, marker = next(looks)
     match mark:
+        case Named():
+            axes.margins(0.12, 0.08)
+            return axes.plot(mark.x, mark.y, marker, color=colour, markersize=5.5, zorder=4)[0]
         case Line():
             return axes.errorbar(
                 mark.x,
@@ -131,6 +216,35 @@ def _draw_mark(axes: Axes, mark: Mark, looks: Iterator[tuple[str, str]], dashes:
             return axes.vlines(
                 mark.x, 0, 1, transform=across, colors=colour, linestyles=next(dashes), linewidth=1.2
             )
+
+
+def _draw_bars(panel: SubFigure, bars: Bars) -> None:
+    panel.suptitle(_wrapped(bars.title, _TITLE_WIDTH), x=0.01, ha="left", size=11, weight="bold")
+    ratios = [1.5] + [1] * (len(bars.stacks) - 1)
+    row = panel.subplots(1, len(bars.stacks), sharey=True, squeeze=False, width_ratios=ratios)[0]
+    colours = dict(zip(bars.stacks[0].parts, itertools.cycle(_PART_COLOURS)))
+    places, shown = np.arange(len(bars.names)), {}
+    for axes, stack in zip(row, bars.stacks, strict=True):
+        ends, reach = np.zeros(len(places)), np.zeros(len(places))
+        for part, values in stack.parts.items():
+            if any(values):
+                is_taken_off = max(values) <= 0
+                look = _TAKEN_OFF if is_taken_off else {"color": colours[part], "linewidth": 0}
+                shown[part] = axes.barh(places, values, 0.66, ends, **look)
+                ends = ends + values
+                reach = np.maximum(reach, ends)
+        for place in np.flatnonzero(reach):
+            total = f"{ends[place]:,.{3 if ends.max() < 50 else 0}f}"
+            axes.text(reach[place], float(place), " " + total, va="center", size=8)
+        axes.set_title(stack.title, size=9.5, weight="normal", pad=4)
+        axes.set(xlabel=stack.unit, xlim=(0, 1.3 * reach.max()), ylim=(len(places) - 0.4, -0.6))
+        axes.grid(False, axis="y")
+        axes.tick_params("y", length=0)
+        axes.locator_params("x", nbins=3)
+        axes.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
+    row[0].set_yticks(places, [_wrapped(name, _LEGEND_WIDTH) for name in bars.names])
+    row[0].xaxis.set_major_formatter("{x:g}")
+    panel.legend(shown.values(), shown, loc="outside lower center", ncols=len(shown), **_SMALL_LEGEND)
 
 
 def _number(axis: Axis, log: bool, whole: bool) -> None:

@@ -15,9 +15,9 @@ matplotlib is imported only by `image`, which leaves none of its settings change
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -54,6 +54,17 @@ class Points(_Series):
 
 
 @dataclass(frozen=True)
+class Named(_Series):
+    """Points, each with its name beside it."""
+
+    names: Sequence[str]
+
+
+class Front(_Series):
+    """The steps that join the points than which no other is both lower and further right."""
+
+
+@dataclass(frozen=True)
 class Bins:
     """A histogram: there is one more edge than there are heights."""
 
@@ -70,7 +81,7 @@ class Cuts:
     x: ArrayLike
 
 
-Mark = Line | Guide | Trace | Points | Bins | Cuts
+Mark = Line | Guide | Trace | Points | Named | Front | Bins | Cuts
 
 
 @dataclass(frozen=True)
@@ -85,9 +96,43 @@ class Figure:
     log_y: bool = False
     whole_x: bool = False  # Ticks at whole numbers only.
     y_limits: tuple[float, float] | None = None
+    height: float = 1.0  # Times the usual.
+    is_half: bool = False  # Half as wide, so that two in a row stand side by side.
+
+    @property
+    def description(self) -> str:
+        return f"{self.title}: {self.y_label} against {self.x_label}"
 
 
-def image(figures: Sequence[Figure], format: str) -> bytes:
+@dataclass(frozen=True)
+class Stack:
+    """One panel of `Bars`. A part has one colour in every panel, and a negative one is taken off the end."""
+
+    title: str
+    unit: str
+    parts: Mapping[str, Sequence[float]]
+
+
+@dataclass(frozen=True)
+class Bars:
+    """Stacked bars, one for each of `names`, in panels side by side."""
+
+    title: str
+    names: Sequence[str]
+    stacks: Sequence[Stack]
+    _: KW_ONLY
+    caption: str = ""
+    is_half: ClassVar[bool] = False
+
+    @property
+    def description(self) -> str:
+        return f"{self.title}: stacked bars of {', '.join(stack.title for stack in self.stacks)}"
+
+
+Plot = Figure | Bars
+
+
+def image(figures: Sequence[Plot], format: str) -> bytes:
     """One image, in one of FORMATS, with the figures from top to bottom."""
     from mdlzip.render.drawing import draw
 

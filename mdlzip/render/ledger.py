@@ -1,8 +1,11 @@
 """The ledger as a table for people, and as JSON for programs."""
 
+from __future__ import annotations
+
 import json
 import math
 from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import RenderableType
@@ -13,10 +16,13 @@ from mdlzip.coding.findings import Cell, Finding
 from mdlzip.lab.ledger import Report
 from mdlzip.render.text import counted, printable
 
+if TYPE_CHECKING:
+    from mdlzip.lab.comparison.records import Result
+
 _SHOWN_ROWS = 64
 _SHOWN_BLOCKS = 4
 
-_IDEALS = {
+IDEALS = {
     "exact": "the least worst-case regret of any code",
     "bound": "a proved upper bound, and not the least regret",
     "benchmark": "NML's regret in each context, summed: a yardstick, neither a bound nor a code",
@@ -25,8 +31,14 @@ _IDEALS = {
 
 
 def as_json(name: str, report: Report) -> str:
-    """One object on one line. An unknown or infinite figure is null."""
-    fields = {"file": printable(name), **vars(report), "bits_per_byte": report.bits_per_byte}
+    """One object on one line."""
+    return json.dumps(as_fields(name, report))
+
+
+def as_fields(name: str, report: Report | Result) -> dict[str, Any]:
+    """What JSON and CSV hold. An unknown or infinite figure is None."""
+    fields = {**vars(report), "bits_per_byte": report.bits_per_byte}
+    fields.pop("file", None)
     fields["findings"] = [
         {
             "offset": offset,
@@ -34,10 +46,10 @@ def as_json(name: str, report: Report) -> str:
             "rows": [dict(zip(finding.columns, map(_finite, row), strict=True)) for row in finding.rows],
             "note": finding.note,
         }
-        for offset, findings in report.findings.items()
+        for offset, findings in (report.findings or {}).items()
         for finding in findings
     ]
-    return json.dumps({key: _finite(value) for key, value in fields.items()})
+    return {"file": printable(name)} | {key: _finite(value) for key, value in fields.items()}
 
 
 def _finite(value: object) -> object:
@@ -111,7 +123,7 @@ def _regret(report: Report) -> Table:
     )
     if report.ideal_kind != "none":
         table.add(
-            "  Ideal regret", report.ideal_regret_bits, f"{report.ideal_kind}: {_IDEALS[report.ideal_kind]}"
+            "  Ideal regret", report.ideal_regret_bits, f"{report.ideal_kind}: {IDEALS[report.ideal_kind]}"
         )
     if report.asymptotic_regret_bits is not None:
         table.add("  Its asymptote", report.asymptotic_regret_bits, "its limit for long inputs")

@@ -1,8 +1,12 @@
 """Small pieces of text."""
 
+import math
+
 
 def printable(text: str) -> str:
     """Text that is safe on a terminal: control characters and bytes that are not UTF-8 are escaped."""
+    if text.isprintable():
+        return text
     return "".join(character if character.isprintable() else _escaped(character) for character in text)
 
 
@@ -17,3 +21,7 @@ def counted(number: int, noun: str) -> str:
 
 def ratio(compressed: int, original: int) -> str:
     return f"{compressed / original:.3f}" if original else "-"
+
+
+def figure(value: float | None, places: int) -> str:
+    return "-" if value is None else "infinite" if value == math.inf else f"{value:z,.{places}f}"

@@ -1,0 +1,47 @@
+"""CSV and JSON, with a row for each file and code."""
+
+import csv
+import dataclasses
+import io
+import json
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from mdlzip.lab.comparison.records import Result
+from mdlzip.render.ledger import as_fields
+from mdlzip.render.text import printable
+
+_FORMULA = re.compile(r" *[-+=@＝＋－＠]")  # noqa: RUF001 - some spreadsheets take the wide forms too
+_LONGEST_CELL = 32_767  # What a spreadsheet holds.
+
+
+def as_json(results: Iterable[Result]) -> str:
+    """An array, with an object on each line."""
+    return "[\n" + ",\n".join(json.dumps(_fields(result)) for result in results) + "\n]\n"
+
+
+def as_csv(results: Iterable[Result]) -> str:
+    output = io.StringIO()
+    columns = [field.name for field in dataclasses.fields(Result)]
+    output.write(",".join(columns) + "\n")
+    # All text is quoted, or a spreadsheet that also splits at ";" would find a formula after one.
+    writer = csv.DictWriter(output, columns, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    for fields in map(_fields, results):
+        fields["findings"] = _in_one_cell(fields["findings"])
+        writer.writerow({key: _inert(value) for key, value in fields.items()})
+    return output.getvalue()
+
+
+def _fields(result: Result) -> dict[str, Any]:
+    fields = as_fields(result.file, result)
+    return {key: printable(value) if isinstance(value, str) else value for key, value in fields.items()}
+
+
+def _in_one_cell(findings: list[dict[str, Any]]) -> str:
+    text = json.dumps(findings)
+    return text if len(text) <= _LONGEST_CELL else "too long for a cell; see --json"
+
+
+def _inert(value: object) -> object:
+    return "'" + value if isinstance(value, str) and _FORMULA.match(value) else value
