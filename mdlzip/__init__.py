@@ -28,11 +28,13 @@ __all__ = [
     "ModelError",
     "NumbersError",
     "Report",
+    "Result",
     "SpecError",
     "UnsupportedError",
     "WorkerError",
     "__version__",
     "codelengths",
+    "compare",
     "compress",
     "decompress",
     "fetch_corpus",
@@ -51,6 +53,8 @@ _MODULE_OF = {
     "codelengths": "lab.codelengths",
     "fetch_corpus": "lab.corpora",
     "list_corpora": "lab.corpora",
+    "Result": "lab.comparison.records",
+    "compare": "lab.comparison.comparer",
     "select": "lab.selection",
     "simulate": "lab.simulation",
 }
@@ -71,6 +75,8 @@ if TYPE_CHECKING:
         report,
     )
     from mdlzip.lab.codelengths import CodeLengths, codelengths
+    from mdlzip.lab.comparison.comparer import compare
+    from mdlzip.lab.comparison.records import Result
     from mdlzip.lab.corpora import fetch_corpus, list_corpora
     from mdlzip.lab.selection import select
     from mdlzip.lab.simulation import simulate

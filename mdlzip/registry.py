@@ -18,7 +18,7 @@ from mdlzip.model import (
     is_stepwise,
 )
 from mdlzip.options import Plugin
-from mdlzip.spec import Stage, StageList
+from mdlzip.spec import Origin, Stage, StageList
 
 P = TypeVar("P", bound=Plugin)
 Finder = Callable[[Stage, type[Plugin]], Entry]
@@ -48,7 +48,12 @@ class Method(NamedTuple):
 
     @property
     def is_outside(self) -> bool:
-        return any(stage.origin for stage in _with_components(self.stages))
+        return bool(self.origins)
+
+    @property
+    def origins(self) -> list[Origin]:
+        """Those of its outside plugins, components included."""
+        return [stage.origin for stage in _with_components(self.stages) if stage.origin]
 
     def edited_since(self, stored_spec: str) -> list[Stage]:
         """The stages of the spec that this was read from, whose plugins are no longer those that wrote it."""
@@ -72,6 +77,11 @@ def create(base: type[P], text: str) -> P:
     """The planner, reference class or bare model that a user names."""
     stage = _only_stage(base, text)
     return _instance(base, stage, _entry_named(stage, base), _entry_named)
+
+
+def origin_of(base: type[Plugin], text: str) -> Origin | None:
+    """Where the plugin that `create` would make comes from. None for a built-in."""
+    return _entry_named(_only_stage(base, text), base).origin
 
 
 def over_alphabet(base: type[Plugin], text: str, alphabet: Alphabet) -> str:

@@ -25,6 +25,7 @@ Examples:
 \b
 Commands, which come first and have their own --help:
   mdlzip report FILE [--json]        show where every bit goes
+  mdlzip compare PATH...             rank codes on files, folders and archives
   mdlzip select FILE --family F      choose a model by MDL, AIC, BIC and more
   mdlzip simulate SOURCE             redundancy and risk on a known source
   mdlzip corpus list|fetch NAME      get Calgary, Canterbury or Silesia

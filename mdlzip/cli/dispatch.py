@@ -9,6 +9,7 @@ from mdlzip.cli.compress import root
 
 # Each is imported only when it is named, so that none slows the others' start.
 _MODULE_OF = {
+    "compare": "compare",
     "compress": "compress",
     "corpus": "corpus",
     "decompress": "compress",

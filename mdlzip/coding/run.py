@@ -10,6 +10,7 @@ from mdlzip.coding.channel import Channel, ImpossibleSymbol
 from mdlzip.coding.coder import RangeCoder
 from mdlzip.coding.findings import Finding, collect
 from mdlzip.coding.outside import Outside
+from mdlzip.coding.stopwatch import aside
 from mdlzip.coding.tally import Tally
 from mdlzip.errors import DamagedError, LimitError, ModelError, blaming, describe
 from mdlzip.jit.authors import with_authors_line
@@ -98,7 +99,7 @@ class Pass:
             found = self._run(channel)
         except ImpossibleSymbol:
             return Encoded(None, impossible_at=self._place(channel._last_bit))
-        with blaming(f"model {self._model.name} failed in its findings"):
+        with blaming(f"model {self._model.name} failed in its findings"), aside():
             findings = collect(found) if measure else ()
         return Encoded(
             None,

@@ -17,6 +17,7 @@ import hashlib
 import itertools
 import os
 import pickle
+import shutil
 import signal
 import subprocess
 import sys
@@ -29,8 +30,9 @@ from pathlib import Path
 from typing import ParamSpec, TypeVar
 
 from mdlzip import discovery
+from mdlzip.archive import fresh_process
 from mdlzip.archive.stdout import claim_stdout
-from mdlzip.archive.workers import Resources, die_with
+from mdlzip.archive.workers import Resources
 from mdlzip.errors import WorkerError, describe
 
 P = ParamSpec("P")
@@ -38,10 +40,13 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _PATIENCE_SECONDS = 0.5  # About what it takes to start workers.
+_DYING_SECONDS = 2
+_WATCH_SECONDS = 0.1
 _TASKS_IN_FLIGHT = 1024
 _ONE_THREAD_EACH = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 _loading = threading.Lock()
+_folder_prefix = "mdlzip-"
 
 
 def run_tasks(
@@ -52,8 +57,7 @@ def run_tasks(
     Workers start only once the work proves long: until then, tasks run in this process. Close the generator
     to give up the rest.
     """
-    plugins = {file: file.read_bytes() for file in discovery.plugin_files() if file.is_file()}
-    call, pending = functools.partial(_with_plugins, plugins, function), iter(tasks)
+    call, pending = functools.partial(_with_plugins, plugin_sources(), function), iter(tasks)
     if executor is not None:
         yield from _in_order(executor, call, pending)
         return
@@ -82,12 +86,21 @@ def _in_order(executor: Executor, call: Callable[[T], R], tasks: Iterator[T]) ->
 
 
 def _with_plugins(plugins: dict[Path, bytes], function: Callable[[T], R], task: T) -> R:
+    load_plugins(plugins)
+    return function(task)
+
+
+def plugin_sources() -> dict[Path, bytes]:
+    """The plugin files that are loaded, as they now are."""
+    return {file: file.read_bytes() for file in discovery.plugin_files() if file.is_file()}
+
+
+def load_plugins(plugins: dict[Path, bytes]) -> None:
     with _loading:
         for file, source in plugins.items():
             origin = (file.name, "", hashlib.sha256(source).hexdigest()[:8])
             if not any(entry.origin == origin for entry in discovery.outside()):
                 discovery.load_plugin(_local_copy(file, source))
-    return function(task)
 
 
 def _local_copy(file: Path, source: bytes) -> Path:
@@ -103,7 +116,68 @@ def _local_copy(file: Path, source: bytes) -> Path:
 @functools.cache
 def _folder_for(file: Path) -> tempfile.TemporaryDirectory[str]:
     """The same each time, so that a later version of a plugin replaces the earlier one."""
-    return tempfile.TemporaryDirectory(prefix="mdlzip-")
+    return temporary_folder()
+
+
+def temporary_folder() -> tempfile.TemporaryDirectory[str]:
+    """In a worker of a ProcessPool, it is removed even if the worker is killed."""
+    return tempfile.TemporaryDirectory(prefix=_folder_prefix)
+
+
+def _remove_folders(prefix: str) -> None:
+    with contextlib.suppress(OSError):
+        for folder in Path(tempfile.gettempdir()).glob(f"{prefix}*"):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+class WorkerDied(WorkerError):
+    status = 0
+    """The process's exit status, or minus the number of a signal."""
+
+
+class _Worker:
+    """A process that leads a group of its own, so that whatever it starts ends with it."""
+
+    def __init__(self) -> None:
+        self._prefix = f"mdlzip-{os.urandom(8).hex()}-"
+        self._is_killed = False
+        script = f"from {__name__} import _serve; _serve({os.getpid()}, {self._prefix!r})"
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-c", script],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=_ONE_THREAD_EACH | fresh_process.environment(),
+            start_new_session=True,
+        )
+
+    def ask(self, request: bytes) -> bytes:
+        assert self.process.stdin
+        assert self.process.stdout
+        try:
+            pickle.dump(request, self.process.stdin)
+            self.process.stdin.flush()
+            return pickle.load(self.process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            with contextlib.suppress(subprocess.TimeoutExpired):  # It may have hung up, and live on.
+                self.process.wait(_DYING_SECONDS)
+            self.kill()
+        status = self.process.wait()
+        how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+        error = WorkerDied(f"a worker process died: {how}")
+        error.status = status
+        raise error
+
+    def kill(self) -> None:
+        """Only once, since its number may then go to another process."""
+        if not self._is_killed:
+            self._is_killed = True
+            with contextlib.suppress(OSError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError), self.process:  # Closes its pipes, and reaps it.
+            pass
+        _remove_folders(self._prefix)
 
 
 class ProcessPool(Executor):
@@ -114,8 +188,7 @@ class ProcessPool(Executor):
 
     def __init__(self, workers: int = 0) -> None:
         self._threads = ThreadPoolExecutor(Resources(workers).thread_count())
-        self._own = threading.local()
-        self._processes: list[subprocess.Popen[bytes]] = []
+        self._workers: dict[int, _Worker] = {}
         self._starting = threading.Lock()
         self._is_killed = False
 
@@ -127,59 +200,57 @@ class ProcessPool(Executor):
         self._threads.shutdown(wait, cancel_futures=cancel_futures or not wait)
         with self._starting:
             self._is_killed = True
-            for process in self._processes:
-                process.kill()
+            for worker in self._workers.values():
+                worker.kill()
         self._threads.shutdown()
-        while self._processes:
-            with contextlib.suppress(OSError), self._processes.pop():  # Closes its pipes, and reaps it.
-                pass
+        while self._workers:
+            self._workers.popitem()[1].close()
 
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
         self.shutdown(wait=kind is None)
 
     def _call(self, call: Callable[[], R]) -> R:
-        request, process = pickle.dumps(call), self._worker()
-        assert process.stdin
-        assert process.stdout
-        try:
-            pickle.dump(request, process.stdin)
-            process.stdin.flush()
-            reply = pickle.load(process.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            status = process.wait()
-            how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-            raise WorkerError(f"a worker process died: {how}") from None
-        result, error = pickle.loads(reply)
+        result, error = pickle.loads(self._worker().ask(pickle.dumps(call)))
         if error is not None:
             raise error
         return result
 
-    def _worker(self) -> subprocess.Popen[bytes]:
+    def _worker(self) -> _Worker:
         """This thread's own."""
+        thread = threading.get_ident()
         with self._starting:
             if self._is_killed:
                 raise WorkerError("the pool is shut down")
-            if not hasattr(self._own, "process") or self._own.process.poll() is not None:
-                self._own.process = subprocess.Popen(
-                    [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve({os.getpid()})"],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    env=_ONE_THREAD_EACH | dict(os.environ, PYTHONPATH=os.pathsep.join(sys.path)),
-                    start_new_session=True,
-                )
-                self._processes.append(self._own.process)
-            return self._own.process
+            if thread in self._workers and self._workers[thread].process.poll() is not None:
+                self._workers.pop(thread).close()
+            if thread not in self._workers:
+                self._workers[thread] = _Worker()
+            return self._workers[thread]
 
 
-def _serve(parent: int) -> None:
-    threading.Thread(target=die_with, args=(parent,), daemon=True).start()
-    replies = claim_stdout()
+def _serve(parent: int, folder_prefix: str) -> None:
+    global _folder_prefix
+    _folder_prefix = folder_prefix
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+    requests, replies = open(os.dup(0), "rb"), claim_stdout()  # noqa: SIM115
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # Or a plugin could wait for input for ever.
     with contextlib.suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
-            pickle.dump(_outcome(pickle.load(sys.stdin.buffer)), replies)
+            pickle.dump(_outcome(pickle.load(requests)), replies)
             sys.stdout.flush()
             replies.flush()
-    os._exit(0)  # A usual exit would complain of the reply that nobody reads.
+    _end()
+
+
+def _end_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(_WATCH_SECONDS)
+    _end()
+
+
+def _end() -> None:
+    _remove_folders(_folder_prefix)
+    os.killpg(0, signal.SIGKILL)
 
 
 def _outcome(request: bytes) -> bytes:

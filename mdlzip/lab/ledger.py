@@ -15,6 +15,7 @@ from mdlzip.coding.alphabet import alphabet_of
 from mdlzip.coding.findings import Finding
 from mdlzip.coding.outside import outside_bits
 from mdlzip.coding.run import memory
+from mdlzip.coding.stopwatch import aside
 from mdlzip.errors import blaming
 from mdlzip.model import Hindsight, IdealKind, ReferenceClass
 from mdlzip.registry import Method
@@ -56,15 +57,20 @@ class Report:
         return self.file_bits / self.bytes if self.bytes else None
 
 
+Hindsights = dict[tuple[str, int, int], Hindsight]
+"""What is known of one input, by the class and the block's offset and size."""
+
+
 class Ledger:
-    """A Writer's observer. `add` each block that it writes."""
+    """A Writer's observer. `add` each block that it writes. Ledgers of one input may share `hindsights`."""
 
     itemises = False
 
-    def __init__(self, against: str | None) -> None:
+    def __init__(self, against: str | None, hindsights: Hindsights | None = None) -> None:
         if against is not None:
             registry.create(ReferenceClass, against)  # Fail now, and not after a block has been coded.
         self._against = against
+        self._hindsights = {} if hindsights is None else hindsights
         self._waiting: dict[int, tuple[str, Hindsight]] = {}
         self._counts: Counter[str] = Counter()
         self._bits = dict.fromkeys(("data", "parameters", "outside", "best", "ideal", "asymptotic"), 0.0)
@@ -80,12 +86,10 @@ class Ledger:
             return memory(reference, size) + 2 * size  # The block and its payload are still held.
 
     def observe(self, method: Coding, block: bytes, offset: int) -> None:
-        name, reference = self._reference(method)
-        alphabet = alphabet_of(reference)
-        with blaming(f"class {reference.name} failed"):
-            hindsight = Hindsight(*reference.hindsight(alphabet.symbols_in(block)))
-            # The class pays for outside bytes as a model does, so any model can be set against any class.
-            hindsight = hindsight._replace(best_bits=hindsight.best_bits + outside_bits(alphabet, block))
+        with aside():
+            name, reference = self._reference(method)
+            key = name, offset, len(block)
+            hindsight = self._hindsights[key] = self._hindsights.get(key) or _hindsight(reference, block)
         is_universal = isinstance(method, Method) and method.model.universal
         self._waiting[offset] = name, hindsight if is_universal else Hindsight(hindsight.best_bits)
 
@@ -167,6 +171,14 @@ def measure(
     for written in Writer(settings, resources, meter, ledger).write(source):
         ledger.add(written)
     return ledger.report()
+
+
+def _hindsight(reference: ReferenceClass, block: bytes) -> Hindsight:
+    alphabet = alphabet_of(reference)
+    with blaming(f"class {reference.name} failed"):
+        hindsight = Hindsight(*reference.hindsight(alphabet.symbols_in(block)))
+        # The class pays for outside bytes as a model does, so any model can be set against any class.
+        return hindsight._replace(best_bits=hindsight.best_bits + outside_bits(alphabet, block))
 
 
 def _known(bits: float) -> float | None:

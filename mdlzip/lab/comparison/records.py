@@ -1,5 +1,6 @@
 """What a comparison gives: one flat record for each file and code."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from mdlzip.coding.findings import Finding
@@ -40,8 +41,11 @@ class Result:
     ideal_kind: IdealKind | None = None
     asymptotic_regret_bits: float | None = None
     impossible_at: int | None = None
-    findings: dict[int, tuple[Finding, ...]] | None = None
+    findings: Mapping[int, tuple[Finding, ...]] | None = None
+    """They are unpacked each time that they are read, so that thousands of cells need little memory."""
     bits_per_byte: float | None = None
     encode_seconds: float | None = None
     decode_seconds: float | None = None
     """Neither includes compiling."""
+    resumed: bool = False
+    """Whether an earlier run measured it, speeds included."""
