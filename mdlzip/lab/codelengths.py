@@ -66,11 +66,11 @@ def codelengths(
         if block_size is not None:
             raise SpecError("the prime and the data are one block, so give prime or block_size, not both")
         return _after_priming(view, learnt, settings, resources)
-    written = Writer(settings, resources, observer=_Itemiser()).write(BufferSource(view))
+    written = Writer(settings, resources, observer=Itemiser()).write(BufferSource(view))
     return _joined(len(view), ((each.method, each.encoded) for each in written))
 
 
-class _Itemiser:
+class Itemiser:
     """A Writer's observer that wants nothing but each byte's cost."""
 
     itemises = True
@@ -97,7 +97,7 @@ def _after_priming(
     if size > MAX_BLOCK_SIZE:
         raise LimitError("the prime and the data are one block, which holds at most 1 GiB")
     method = _method_to_prime(data[: settings.full_block].tobytes(), settings)
-    resources.require(_Itemiser().memory(method, size), f"model {method.label}")
+    resources.require(Itemiser().memory(method, size), f"model {method.label}")
     encoder = run.Pass(method.model, RangeCoder(0, None), itemises=True)
     encoded = encoder.encode(b"".join([prime, data]), True, primed=len(prime))
     if (at := encoded.impossible_at) is not None and at < len(prime):

@@ -15,6 +15,7 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import SubFigure
+from matplotlib.lines import Line2D
 
 from mdlzip.render.figures import (
     Bars,
@@ -49,7 +50,8 @@ _HALF_HEIGHT = 3.3
 _DPI, _MOST_PIXELS = 150, 30_000
 _MOST_MARKERS = 40
 _MOST_VECTOR_POINTS = 5000  # More are drawn as pixels, to keep pages small.
-_TITLE_WIDTH, _HALF_WIDTH, _LABEL_WIDTH, _LEGEND_WIDTH = 70, 38, 48, 26
+_TITLE_WIDTH, _HALF_WIDTH, _LABEL_WIDTH, _LEGEND_WIDTH, _NAME_WIDTH = 70, 38, 48, 26, 34
+_KEY_COLUMNS = 3
 
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
@@ -120,9 +122,10 @@ def _rows(figures: Sequence[Plot]) -> list[list[Plot]]:
 
 def _height(figure: Plot) -> float:
     if isinstance(figure, Bars):
-        lines = max(_wrapped(name, _LEGEND_WIDTH).count("\n") + 1 for name in figure.names)
+        lines = max(_wrapped(name, _NAME_WIDTH).count("\n") + 1 for name in figure.names)
         return 1.6 + (0.12 + 0.15 * lines) * len(figure.names)
-    return (_HALF_HEIGHT if figure.is_half else _INCHES[1]) * figure.height
+    key = 0.2 * math.ceil(len(figure.key) / _KEY_COLUMNS)
+    return (_HALF_HEIGHT if figure.is_half else _INCHES[1]) * figure.height + key
 
 
 def _draw_figure(panel: SubFigure, figure: Figure) -> Axes:
@@ -147,6 +150,12 @@ def _draw_figure(panel: SubFigure, figure: Figure) -> Axes:
         for text, label in zip(legend.get_texts(), labels, strict=True):
             # `legend` may drop one that starts with "_".
             text.set_text(_wrapped(label, _HALF_WIDTH if figure.is_half else _LEGEND_WIDTH))
+    if figure.key:
+        entries = [_wrapped(entry, _LABEL_WIDTH) for entry in figure.key]
+        blanks = [Line2D([], [], linestyle="none")] * len(entries)
+        panel.legend(
+            blanks, entries, loc="outside lower center", ncols=_KEY_COLUMNS, handlelength=0, fontsize=8
+        )
     return axes
 
 
@@ -168,7 +177,7 @@ def _write_names(sheet: matplotlib.figure.Figure, axes: Axes, figure: Figure) ->
     sheet.draw_without_rendering()  # Settles the layout.
     named = [mark for mark in figure.marks if isinstance(mark, Named)]
     labels = [
-        Label(_wrapped(name, _LEGEND_WIDTH), x, y)
+        Label(_wrapped(name, _NAME_WIDTH), x, y)
         for mark in named
         for name, x, y in zip(mark.names, np.asarray(mark.x), np.asarray(mark.y), strict=True)
     ]
@@ -242,7 +251,7 @@ def _draw_bars(panel: SubFigure, bars: Bars) -> None:
         axes.tick_params("y", length=0)
         axes.locator_params("x", nbins=3)
         axes.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
-    row[0].set_yticks(places, [_wrapped(name, _LEGEND_WIDTH) for name in bars.names])
+    row[0].set_yticks(places, [_wrapped(name, _NAME_WIDTH) for name in bars.names])
     row[0].xaxis.set_major_formatter("{x:g}")
     panel.legend(shown.values(), shown, loc="outside lower center", ncols=len(shown), **_SMALL_LEGEND)
 

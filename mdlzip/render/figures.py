@@ -96,6 +96,7 @@ class Figure:
     log_y: bool = False
     whole_x: bool = False  # Ticks at whole numbers only.
     y_limits: tuple[float, float] | None = None
+    key: Sequence[str] = ()  # Listed under it, to explain short names.
     height: float = 1.0  # Times the usual.
     is_half: bool = False  # Half as wide, so that two in a row stand side by side.
 

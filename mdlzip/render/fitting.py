@@ -25,7 +25,7 @@ def parts(table: Table, width: int) -> Iterator[tuple[Table, list[int]]]:
         for _ in range(width - _span(least, columns)):
             if squeezed := [column for column in columns if widths[column] < natural[column]]:
                 widths[min(squeezed, key=widths.__getitem__)] += 1
-        yield _only(table, columns), list(widths.values())
+        yield only_columns(table, columns), list(widths.values())
 
 
 def _natural_width(table: Table, column: int) -> int:
@@ -48,7 +48,7 @@ def _dealt(widths: Sequence[int], keys: list[int], width: int) -> list[list[int]
     return [[column] for column in others] or [[]]
 
 
-def _only(table: Table, columns: Sequence[int]) -> Table:
+def only_columns(table: Table, columns: Sequence[int]) -> Table:
     def picked(row: Sequence[str]) -> list[str]:
         return [row[column] for column in columns]
 

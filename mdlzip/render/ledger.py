@@ -14,6 +14,8 @@ from rich.text import Text
 
 from mdlzip.coding.findings import Cell, Finding
 from mdlzip.lab.ledger import Report
+from mdlzip.render import page
+from mdlzip.render.terminal import for_terminal
 from mdlzip.render.text import counted, printable
 
 if TYPE_CHECKING:
@@ -37,8 +39,8 @@ def as_json(name: str, report: Report) -> str:
 
 def as_fields(name: str, report: Report | Result) -> dict[str, Any]:
     """What JSON and CSV hold. An unknown or infinite figure is None."""
-    fields = {**vars(report), "bits_per_byte": report.bits_per_byte}
-    fields.pop("file", None)
+    fields = {"file": None, **vars(report), "bits_per_byte": report.bits_per_byte}
+    fields["file"] = printable(name)
     fields["findings"] = [
         {
             "offset": offset,
@@ -46,10 +48,10 @@ def as_fields(name: str, report: Report | Result) -> dict[str, Any]:
             "rows": [dict(zip(finding.columns, map(_finite, row), strict=True)) for row in finding.rows],
             "note": finding.note,
         }
-        for offset, findings in (report.findings or {}).items()
-        for finding in findings
+        for offset, found in (report.findings or {}).items()
+        for finding in found
     ]
-    return {"file": printable(name)} | {key: _finite(value) for key, value in fields.items()}
+    return {key: _finite(value) for key, value in fields.items()}
 
 
 def _finite(value: object) -> object:
@@ -57,37 +59,49 @@ def _finite(value: object) -> object:
 
 
 def as_tables(name: str, report: Report) -> Iterator[RenderableType]:
-    size = (
-        f"{counted(report.bytes, 'byte')} to {report.file_bits // 8:,} in {counted(report.blocks, 'block')}"
-    )
-    yield Text.assemble((printable(name), "bold"), f": {size}, with {printable(report.model)}")
-    yield _spending(report)
-    yield _regret(report)
-    for note in _notes(report):
-        yield Text(note)
-    for offset, findings in list(report.findings.items())[:_SHOWN_BLOCKS]:
-        for finding in findings:
-            yield from _finding(finding, f", in the block at offset {offset:,}" * (report.blocks > 1))
+    yield Text.assemble((printable(name), "bold"), f": {printable(outcome(report))}")
+    yield _spending(report).for_terminal()
+    yield _regret(report).for_terminal()
+    yield from map(Text, _notes(report))
+    yield from for_terminal(findings(report, _SHOWN_ROWS))
+
+
+def as_sections(report: Report) -> Iterator[page.Section]:
+    yield _spending(report).for_page()
+    yield _regret(report).for_page()
+    if notes := " ".join(_notes(report)):
+        yield page.Note(notes)
+
+
+def outcome(report: Report) -> str:
+    size = f"{counted(report.bytes, 'byte')} to {report.file_bits // 8:,}"
+    return f"{size} in {counted(report.blocks, 'block')}, with {report.model}"
+
+
+def findings(report: Report, most_rows: int) -> Iterator[page.Section]:
+    for offset, found in list(report.findings.items())[:_SHOWN_BLOCKS]:
+        for finding in found:
+            yield page.Heading(finding.title + f", in the block at offset {offset:,}" * (report.blocks > 1))
+            yield from _finding(finding, most_rows)
     if len(report.findings) > _SHOWN_BLOCKS:
-        yield Text(f"--json has the findings for all {len(report.findings):,} blocks.")
+        yield page.Note(f"--json has the findings for all {len(report.findings):,} blocks.")
 
 
-def _finding(finding: Finding, place: str) -> Iterator[RenderableType]:
-    yield Text("\n" + printable(finding.title) + place, "bold")
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
-    shown = finding.rows[:_SHOWN_ROWS]
-    for number, column in enumerate(finding.columns):
-        heading = Text(printable(column.replace("_", " ")))
-        is_text = any(isinstance(row[number], str) for row in shown)
-        table.add_column(heading, justify="left" if is_text else "right", overflow="fold")
-    for row in shown:
-        table.add_row(*(Text(_cell(*pair)) for pair in zip(finding.columns, row, strict=True)))
+def _finding(finding: Finding, most_rows: int) -> Iterator[page.Section]:
+    shown = finding.rows[:most_rows]
     if shown:
-        yield table
+        yield page.Table(
+            [column.replace("_", " ") for column in finding.columns],
+            [list(map(_cell, finding.columns, row)) for row in shown],
+            text_columns={n for row in shown for n, cell in enumerate(row) if isinstance(cell, str)},
+            sortable=True,
+        )
     if len(finding.rows) > len(shown):
-        yield Text(f"These are the first {len(shown)} of {len(finding.rows):,} rows; --json has them all.")
+        yield page.Note(
+            f"These are the first {len(shown):,} of {len(finding.rows):,} rows; --json has them all."
+        )
     if finding.note:
-        yield Text(printable(finding.note))
+        yield page.Note(finding.note)
 
 
 def _cell(column: str, value: Cell) -> str:
@@ -96,7 +110,7 @@ def _cell(column: str, value: Cell) -> str:
     return f"{value:,}" if isinstance(value, int) else printable(value or "")
 
 
-def _spending(report: Report) -> Table:
+def _spending(report: Report) -> _Figures:
     table = _Figures("Where the bits went", report)
     data_bits = report.model_bits - (report.parameter_bits or 0) - (report.outside_bits or 0)
     table.add("  Data", data_bits, "-log2 of its probability")
@@ -105,22 +119,20 @@ def _spending(report: Report) -> Table:
         table.add(
             "+ Outside", report.outside_bits, f"{counted(report.outside_bytes, 'byte')} not in the alphabet"
         )
-    table.add("= Model", report.model_bits, "the code's ideal length", "bold")
+    table.add("= Model", report.model_bits, "the code's ideal length")
     table.add("+ Coder", report.coder_overhead_bits, "rounding and byte padding")
     table.add("+ Container", report.container_bits, "headers and checksums")
     if report.stored_blocks and report.bytes:
         table.add("- Stored", report.stored_saving_bits, "saved by not coding")
-    table.add("= File", report.file_bits, "what mdlzip writes", "bold")
+    table.add("= File", report.file_bits, "what mdlzip writes")
     return table
 
 
-def _regret(report: Report) -> Table:
+def _regret(report: Report) -> _Figures:
     table = _Figures("Regret", report, f"against {printable(report.against)}")
     table.add("  Model", report.model_bits, "as above")
     table.add("- Best in class", report.best_in_class_bits, "its best member, in hindsight")
-    table.add(
-        "= Regret", report.regret_bits, "the price of not knowing it" * (report.regret_bits >= 0), "bold"
-    )
+    table.add("= Regret", report.regret_bits, "the price of not knowing it" * (report.regret_bits >= 0))
     if report.ideal_kind != "none":
         table.add(
             "  Ideal regret", report.ideal_regret_bits, f"{report.ideal_kind}: {IDEALS[report.ideal_kind]}"
@@ -150,18 +162,31 @@ def _notes(report: Report) -> Iterator[str]:
         yield "Each block is learned afresh: every figure is a sum over the blocks."
 
 
-class _Figures(Table):
+class _Figures:
     def __init__(self, title: str, report: Report, remark: str = "") -> None:
-        super().__init__(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-        self._bytes = report.bytes
-        self.add_column(title, no_wrap=True, min_width=19)
-        self.add_column("bits", justify="right", no_wrap=True, min_width=len(f"{report.file_bits:,.2f}") + 1)
-        self.add_column("bits/byte", justify="right", no_wrap=True)
-        self.add_column(Text(remark), style="dim", overflow="fold")
+        self._report, self._columns = report, (title, "bits", "bits/byte", remark)
+        self._rows: list[tuple[str, ...]] = []
 
-    def add(self, label: str, bits: float | None, meaning: str, style: str = "") -> None:
+    def add(self, label: str, bits: float | None, meaning: str) -> None:
         if bits is None or bits == math.inf:
             figures = "unknown" if bits is None else "infinite", ""
         else:
-            figures = f"{bits:,.2f}", f"{bits / self._bytes:.4f}" if self._bytes else ""
-        self.add_row(label, *figures, meaning, style=style)
+            figures = f"{bits:,.2f}", f"{bits / self._report.bytes:.4f}" if self._report.bytes else ""
+        self._rows.append((label, *figures, meaning))
+
+    def for_page(self) -> page.Table:
+        sums = [number for number, row in enumerate(self._rows) if row[0].startswith("=")]
+        return page.Table(self._columns, self._rows, text_columns=(0, 3), strong_rows=sums)
+
+    def for_terminal(self) -> Table:
+        title, bits, rate, remark = self._columns
+        table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+        table.add_column(title, no_wrap=True, min_width=19)
+        table.add_column(
+            bits, justify="right", no_wrap=True, min_width=len(f"{self._report.file_bits:,.2f}") + 1
+        )
+        table.add_column(rate, justify="right", no_wrap=True)
+        table.add_column(Text(remark), style="dim", overflow="fold")
+        for row in self._rows:
+            table.add_row(*row, style="bold" * row[0].startswith("="))
+        return table

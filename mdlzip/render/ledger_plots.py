@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from mdlzip.render.figures import Bars, Figure, Guide, Line, Mark, Stack
 from mdlzip.render.page import Heading, Note, Section
+from mdlzip.render.text import base_name
 
 if TYPE_CHECKING:
     from mdlzip.lab.comparison.standings import Standing
@@ -83,5 +84,5 @@ def _regret_figure(curves: ClassCurves, specs: Sequence[str], is_half: bool) -> 
     ]
     if curves.ideal:
         marks.append(Guide(_IDEAL_NAMES[curves.ideal_kind], list(curves.ideal), list(curves.ideal.values())))
-    x_label = f"n, the first bytes of {curves.file.rpartition('/')[2]}"
+    x_label = f"n, the first bytes of {base_name(curves.file)}"
     return Figure(f"Regret against {curves.against}", x_label, "bits", marks, log_x=True, is_half=is_half)

@@ -30,6 +30,10 @@ class Heading:
     text: str
 
 
+class Part(Heading):
+    """A heading over several others."""
+
+
 @dataclass(frozen=True)
 class Note:
     """A paragraph."""
@@ -68,7 +72,7 @@ class Table:
 
 class Glyph(NamedTuple):
     text: str
-    """Shown as it stands, so it may be a line's end."""
+    """Not passed through `printable`, so that it can be a tab."""
     shade: int
     hint: str
     is_escape: bool = False
@@ -82,6 +86,7 @@ class Shaded:
     lines: Sequence[Sequence[Glyph]]
     legend: Sequence[str]  # What each shade means.
     is_grid: bool = False
+    is_open: bool = True  # A browser lays out a closed one only when it is opened.
 
 
 Section = Heading | Note | Code | Table | Shaded | Plot

@@ -37,6 +37,7 @@ function enliven(box) {
     first = start;
     const shown = found.slice(first, first + size);
     box.querySelector("tbody").replaceChildren(...shown.map(line));
+    box.querySelector(".table").scrollTop = 0;
     if (!pager) return;
     const [from, to, all] = [first + 1, first + shown.length, found.length].map((n) => n.toLocaleString("en"));
     pager.querySelector("output").textContent = shown.length ? `Rows ${from} to ${to} of ${all}` : "No rows";

@@ -25,3 +25,7 @@ def ratio(compressed: int, original: int) -> str:
 
 def figure(value: float | None, places: int) -> str:
     return "-" if value is None else "infinite" if value == math.inf else f"{value:z,.{places}f}"
+
+
+def base_name(file: str) -> str:
+    return file.rpartition("/")[2]

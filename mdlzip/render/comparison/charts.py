@@ -11,6 +11,8 @@ from mdlzip.render.figures import Bars, Figure, Front, Mark, Named, Plot
 from mdlzip.render.ledger_plots import ledger_bars, regret_figures
 from mdlzip.render.text import counted
 
+_MOST_LETTERS = 300
+
 
 def plots(
     results: Sequence[Result],
@@ -43,11 +45,15 @@ def front(summary: Summary) -> Figure | None:
     }
     if not places:
         return None
+    # Names that would crowd each other give way to numbers, and a key.
+    is_crowded = sum(len(each.spec) for each in places) > _MOST_LETTERS
+    others = [each.spec for each in places if is_crowded and not each.is_on_front]
+    numbers = {spec: str(number) for number, spec in enumerate(others, 1)}
     marks: list[Mark] = []
     for label, is_baseline in (("mdlzip", False), ("baseline", True)):
         if group := {each.spec: place for each, place in places.items() if each.is_baseline == is_baseline}:
             x, y = zip(*group.values(), strict=True)
-            marks.append(Named(label, x, y, list(group)))
+            marks.append(Named(label, x, y, [numbers.get(spec, spec) for spec in group]))
     x, y = zip(*sorted(place for each, place in places.items() if each.is_on_front), strict=True)
     return Figure(
         f"Size against speed, on {counted(len(summary.rows), 'file')} of {counted(summary.bytes, 'byte')}",
@@ -57,5 +63,6 @@ def front(summary: Summary) -> Figure | None:
         caption="Lower and further right is better. No code is both shorter and quicker than one on the "
         "front. Speeds are from one run, and leave out compiling.",
         log_x=True,
-        height=1.2 + len(places) / 60,
+        key=[f"{number}  {spec}" for spec, number in numbers.items()],
+        height=1.15 + len(places) / 100,
     )

@@ -10,13 +10,13 @@ from mdlzip.lab.comparison.standings import Measure, Standing
 from mdlzip.lab.regret_curves import ClassCurves
 from mdlzip.render.comparison.charts import bars, front
 from mdlzip.render.comparison.tables import LENGTHS, MEANINGS, Summary, breakable, excess
+from mdlzip.render.fitting import only_columns
 from mdlzip.render.ledger import IDEALS
 from mdlzip.render.ledger_plots import regret_sections
 from mdlzip.render.page import Heading, Lead, Note, Section, Table
 from mdlzip.render.text import counted, figure, printable
 
-_TERMINAL_ROWS = 60  # For the table of files, in all its parts.
-_CODES_ACROSS = 6
+_TERMINAL_FILES, _LARGEST_FILES, _TERMINAL_CODES = 30, 10, 14
 _TERMINAL_NAME = 40
 _TERMINAL_FAILURES = 10
 
@@ -73,13 +73,17 @@ def _extent(summary: Summary) -> str:
 
 
 def _some_files(summary: Summary) -> Iterator[Section]:
-    room = max(3, _TERMINAL_ROWS // math.ceil(len(summary.standings) / _CODES_ACROSS))
-    rows = summary.rows
-    yield Heading(f"Bits a byte, by {LENGTHS[summary.measure]} (* is best)")
-    if len(rows) > room:
-        rows = heapq.nlargest(min(room, 10), rows, key=lambda row: row.bytes)
-        yield Note(f"These are the {len(rows)} largest files; --csv and --html have them all.")
+    rows, parts = summary.rows, []
+    if len(rows) > _TERMINAL_FILES:
+        rows = heapq.nlargest(_LARGEST_FILES, rows, key=lambda row: row.bytes)
+        parts.append(f"the {_LARGEST_FILES} largest files")
     table = summary.files(rows)
+    if len(summary.standings) > _TERMINAL_CODES:
+        table = only_columns(table, range(table.key_columns + _TERMINAL_CODES))
+        parts.append(f"the {_TERMINAL_CODES} best codes")
+    yield Heading(f"Bits a byte, by {LENGTHS[summary.measure]} (* is best)")
+    if parts:
+        yield Note(f"These are {' and '.join(parts)}; --csv and --html have all.")
     yield replace(
         table,
         columns=list(map(breakable, table.columns)),
