@@ -37,7 +37,7 @@ def write_labels(axes: Axes, labels: Sequence[Label], lines: Sequence[Line2D]) -
         text = axes.annotate(
             label.text, (label.x, label.y), (0, 0), textcoords="offset points", va="bottom", size=8.5
         )
-        text.set_in_layout(False)
+        text.set(in_layout=False, bbox={"color": "white", "alpha": 0.8, "linewidth": 0, "pad": 0.5})
         places = _places(centre, np.array(text.get_window_extent().size), point)
         distance, tip, box = min(places, key=lambda place: fault(place[2]))
         text.xyann = tuple((box.min - centre) / point)
