@@ -24,7 +24,6 @@ import contextlib
 import os
 import stat
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
 from pathlib import PurePath
 from typing import TYPE_CHECKING, TextIO
 
@@ -120,14 +119,14 @@ class Pages:
 
     def write_page(self, title: str, sections: Iterable[Section]) -> None:
         if path := self.paths.get("html"):
-            self.save(path, as_html(title, sections).encode())
+            self.save(path, [as_html(title, sections).encode()])
 
     def write_plot(self, sections: Iterable[Section]) -> None:
         if path := self.paths.get("plot"):
             figures = [section for section in sections if isinstance(section, Plot)]
             if not figures:
                 raise FileError(f"{path} was not written, since there is nothing to plot")
-            self.save(path, image(figures, self._format))
+            self.save(path, [image(figures, self._format)])
 
     def _checked(self, path: str, inputs: Iterable[os.stat_result]) -> str:
         if status := files.status_of(path):
@@ -145,10 +144,10 @@ class Pages:
             raise FileError(f"cannot create {path}: its folder cannot be written")
         return path
 
-    def save(self, path: str, content: bytes) -> None:
+    def save(self, path: str, pieces: Iterable[bytes]) -> None:
         folder = os.stat(files.folder_of(path))  # A source that is no file gives a new file's usual mode.
         with files.new_file(path, folder, self._force, durable=False) as output:
-            output.write(content)
+            output.writelines(pieces)
 
 
 class ComparisonOutputs:
@@ -175,20 +174,21 @@ class ComparisonOutputs:
     ) -> None:
         """`find_curves` is called only if a page or plot will show them, once the tables are safe."""
         from mdlzip.render import comparison
+        from mdlzip.render.comparison import rows
 
         pages, by, figures = self._pages, self._by, self._figures
-        tables: dict[str, Callable[[Sequence[Result]], str]] = {
-            "csv": comparison.as_csv,
-            "json": comparison.as_json,
-            "markdown": partial(comparison.as_markdown, by=by),
-            "latex": partial(comparison.as_latex, by=by),
+        tables: dict[str, Callable[[], Iterable[str]]] = {
+            "csv": lambda: rows.csv_pieces(results),
+            "json": lambda: rows.json_pieces(results),
+            "markdown": lambda: [comparison.as_markdown(results, by)],
+            "latex": lambda: [comparison.as_latex(results, by)],
         }
         printed = None
-        for option, as_text in tables.items():
+        for option, pieces in tables.items():
             if (path := pages.paths.get(option)) == STANDARD:
-                printed = as_text(results)
+                printed = pieces()
             elif path:
-                pages.save(path, as_text(results).encode())
+                pages.save(path, map(str.encode, pieces()))
         try:
             if pages.has_figures:
                 shows_curves = "html" in pages.paths or not figures or "regret" in figures
@@ -199,7 +199,7 @@ class ComparisonOutputs:
             if printed is None:
                 show(comparison.terminal_sections(results, by), self._output)
             else:
-                self._output.write(printed)
+                self._output.writelines(printed)
 
 
 def _refuse_bad_names(paths: Mapping[str, str]) -> None:

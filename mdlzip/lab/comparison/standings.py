@@ -101,13 +101,9 @@ def usual_measure(results: Iterable[Result]) -> Measure:
 
 
 def by_file(results: Iterable[Result]) -> list[FileRow]:
-    """A name that comes twice, as it can in a tar archive, has two rows."""
-    seen: Counter[tuple[str, str]] = Counter()
-    rows: dict[tuple[str, int], FileRow] = {}
+    rows: dict[str, FileRow] = {}
     for result in results:
-        seen[result.file, result.spec] += 1
-        key = result.file, seen[result.file, result.spec]
-        row = rows.setdefault(key, FileRow(result.file, result.bytes, {}))
+        row = rows.setdefault(result.file, FileRow(result.file, result.bytes, {}))
         if result.error is None:
             row.cells[result.spec] = result
     return list(rows.values())

@@ -5,7 +5,7 @@ import dataclasses
 import io
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from mdlzip.lab.comparison.records import Result
@@ -17,20 +17,31 @@ _LONGEST_CELL = 32_767  # What a spreadsheet holds.
 
 
 def as_json(results: Iterable[Result]) -> str:
-    """An array, with an object on each line."""
-    return "[\n" + ",\n".join(json.dumps(_fields(result)) for result in results) + "\n]\n"
+    return "".join(json_pieces(results))
 
 
 def as_csv(results: Iterable[Result]) -> str:
-    output = io.StringIO()
+    return "".join(csv_pieces(results))
+
+
+def json_pieces(results: Iterable[Result]) -> Iterator[str]:
+    """An array with an object on each line, a row at a time, since findings can be long."""
+    yield "["
+    for number, result in enumerate(results):
+        yield "," * bool(number) + "\n" + json.dumps(_fields(result))
+    yield "\n]\n"
+
+
+def csv_pieces(results: Iterable[Result]) -> Iterator[str]:
     columns = [field.name for field in dataclasses.fields(Result)]
-    output.write(",".join(columns) + "\n")
-    # All text is quoted, or a spreadsheet that also splits at ";" would find a formula after one.
-    writer = csv.DictWriter(output, columns, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    yield ",".join(columns) + "\n"
     for fields in map(_fields, results):
         fields["findings"] = _in_one_cell(fields["findings"])
-        writer.writerow({key: _inert(value) for key, value in fields.items()})
-    return output.getvalue()
+        line = io.StringIO()
+        # All text is quoted, or a spreadsheet that also splits at ";" would find a formula after one.
+        writer = csv.writer(line, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+        writer.writerow(_inert(fields[column]) for column in columns)
+        yield line.getvalue()
 
 
 def _fields(result: Result) -> dict[str, Any]:

@@ -29,7 +29,7 @@ def terminal_sections(results: Sequence[Result], by: Measure | None = None) -> I
         yield from _some_files(summary)
     yield from _regrets(summary)
     for each in _rankings(summary, by):
-        yield from _ranking(each, in_full=False)
+        yield from (_ranking_heading(each), each.ranking(without=["files won", "Pareto front"]))
     yield from _failures(summary, _TERMINAL_FAILURES)
     yield Lead(_verdict(summary))
 
@@ -41,7 +41,8 @@ def page_sections(
     yield Note(_extent(summary))
     yield Lead(_verdict(summary))
     for each in reversed(_rankings(summary, by)):
-        yield from _ranking(each, in_full=True)
+        yield from (_ranking_heading(each), Note(f"This is {MEANINGS[each.measure]}."))
+        yield each.ranking(without=[] if each is summary else ["Pareto front"])
     yield from _failures(summary)
     if plot := front(summary):
         yield from (Heading("Size against speed"), plot)
@@ -104,21 +105,19 @@ def _rankings(summary: Summary, by: Measure | None) -> list[Summary]:
     return [summary]
 
 
-def _ranking(summary: Summary, in_full: bool) -> Iterator[Section]:
-    yield Heading(f"Ranking by {LENGTHS[summary.measure]} ({summary.measure})")
-    if in_full:
-        yield Note(f"This is {MEANINGS[summary.measure]}. b/B is bits a byte.")
-    yield summary.ranking(in_full)
+def _ranking_heading(summary: Summary) -> Heading:
+    return Heading(f"Ranking by {LENGTHS[summary.measure]} ({summary.measure})")
 
 
 def _regrets(summary: Summary) -> Iterator[Section]:
     table = summary.regrets()
     if table.rows:
-        yield Heading("Regret against each code's own class, in bits")
+        yield Heading("Regret and its ideal, in bits")
         yield table
         kinds = {standing.ideal_kind for standing in summary.standings}
         meanings = [f"{kind.capitalize()}: {meaning}." for kind, meaning in IDEALS.items() if kind in kinds]
-        yield Note(" ".join(["Regrets against different classes do not compare.", *meanings]))
+        caution = "Regrets against different classes do not compare. A file can cost less than the ideal."
+        yield Note(" ".join([caution, *meanings]))
 
 
 def _failures(summary: Summary, most: int | None = None) -> Iterator[Section]:
@@ -130,13 +129,12 @@ def _failures(summary: Summary, most: int | None = None) -> Iterator[Section]:
         yield Table(columns, rows, text_columns=(0, 1, 2), key_columns=2, sortable=True)
         if len(rows) < len(failed):
             yield Note(f"These are the first {len(rows)}; --csv and --html have them all.")
-        yield Note("A code that failed has no rank. A file on which all failed is in no total.")
 
 
 def _verdict(summary: Summary) -> str:
     ranked = [each for each in summary.standings if each.total_bits not in (None, math.inf)]
     if not ranked:
-        return "No code gave a finite length for every file."
+        return "No code is ranked, since none gave a finite length for every file."
     if not summary.bytes:
         return "There are no bytes to rank the codes by."
     best, winners = ranked[0], [each.spec for each in ranked if each.rank == 1]
@@ -146,7 +144,12 @@ def _verdict(summary: Summary) -> str:
         gap = figure((rest[0].total_bits or 0) - (best.total_bits or 0), summary.places)
         share = excess(rest[0].total_bits, best.total_bits)
         sentences.append(f"Next is {rest[0].spec}, {gap} bits longer ({share}).")
-    return " ".join([*sentences, *_closeness(best)])
+    sentences += _closeness(best)
+    if unranked := sum(each.rank is None for each in summary.standings):
+        sentences.append(f"This leaves out {counted(unranked, 'code')} that failed.")
+    if unranked := sum(not row.cells for row in summary.rows):
+        sentences.append(f"This leaves out {counted(unranked, 'file')} on which every code failed.")
+    return " ".join(sentences)
 
 
 def _closeness(best: Standing) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from mdlzip.lab.comparison.records import Result
 from mdlzip.lab.comparison.standings import (
@@ -79,25 +79,23 @@ class Summary:
         texts = {spec: figure(value, places) for spec, value in values.items()}
         return [Best(text) if spec in best else text for spec, text in texts.items()]
 
-    def ranking(self, in_full: bool) -> Table:
-        """A terminal has no room for it in full."""
+    def ranking(self, without: Collection[str] = ()) -> Table:
         lowest = self.standings[0].total_bits if self.standings else None
         columns: dict[str, Callable[[Standing], str]] = {
             "rank": lambda each: figure(each.rank, 0),
             "code": lambda each: each.spec,
             "total bits": lambda each: "failed" if each.failures else figure(each.total_bits, self.places),
             "over best": lambda each: excess(each.total_bits, lowest),
-            "total b/B": lambda each: figure(each.total_bits_per_byte, 3),
-            "mean b/B": lambda each: figure(each.mean_bits_per_byte, 3),
+            "total bits/byte": lambda each: figure(each.total_bits_per_byte, 3),
+            "mean bits/byte": lambda each: figure(each.mean_bits_per_byte, 3),
             "files won": lambda each: f"{each.wins:,}",
             "encode MB/s": lambda each: speed(each.encode_bytes_per_second),
             "decode MB/s": lambda each: speed(each.decode_bytes_per_second),
             "Pareto front": lambda each: "yes" * each.is_on_front,
         }
-        if not in_full:
-            del columns["files won"], columns["Pareto front"]
         if len(self.rows) == 1:
-            del columns["mean b/B"]
+            without = *without, "mean bits/byte", "files won"
+        columns = {name: cell for name, cell in columns.items() if name not in without}
         rows = [[cell(standing) for cell in columns.values()] for standing in self.standings]
         return Table(list(columns), rows, text_columns=(1,), key_columns=2, sortable=True)
 
