@@ -61,6 +61,7 @@ _SLOW = (
     "context-tree",
     "segments",
     "histogram",
+    "monotone",
     "lags",
 )
 

@@ -37,14 +37,17 @@ class MonotoneFit(NamedTuple):
         return math.log2(symbols * edges) + log2_shtarkov(blocks, sum(self.counts))
 
 
-def grenander(counts: Iterable[int]) -> MonotoneFit:
-    """The monotone distribution of greatest likelihood: it pools neighbours whose counts do not fall."""
+def grenander(counts: Iterable[int], symbols: Iterable[int] | None = None) -> MonotoneFit:
+    """The monotone distribution of greatest likelihood: it pools neighbours whose counts do not fall.
+
+    Each count is of one symbol, or of a run of as many `symbols`, which then share one probability.
+    """
     widths: list[int] = []
     totals: list[int] = []
-    for total in map(operator.index, counts):
+    runs = itertools.repeat(1) if symbols is None else (whole("symbols", run, 1) for run in symbols)
+    for total, width in zip(map(operator.index, counts), runs, strict=symbols is not None):
         if total < 0:
             raise ValueError(f"counts must be at least 0, not {total}")
-        width = 1
         while totals and totals[-1] * width <= total * widths[-1]:
             width += widths.pop()
             total += totals.pop()

@@ -10,23 +10,10 @@ from mdlzip.kit import Family, preamble_bits
 from mdlzip.plugins.histogram import search as bin_search
 from mdlzip.plugins.nml.counts import MAX_SYMBOLS
 from mdlzip.theory import log2_shtarkov
+from tests.histogram.oracles import likelihood_bits, published_bits
 from tests.histogram.support import integers, peak_memory, real_bits, refusals_of_damage, search, shortest
-from tests.nml.oracles import regret_by_recurrence
 from tests.numeric.test_base import coded
 from tests.numeric.test_base_layout import npy
-
-
-def likelihood_bits(values, edges):
-    counts = [sum(low <= value < stop for value in values) for low, stop in itertools.pairwise(edges)]
-    widths = [stop - low for low, stop in itertools.pairwise(edges)]
-    return sum(h * math.log2(len(values) * w / h) for h, w in zip(counts, widths, strict=True) if h)
-
-
-def published_bits(values, edges):
-    """log m + log B(m - 1, D - 1) + the sum of h log(n w / h) + log C(D, n)."""
-    cells, bins = edges[-1] - edges[0], len(edges) - 1
-    regret = regret_by_recurrence(bins, len(values)) if bins > 1 else 0.0
-    return math.log2(cells * math.comb(cells - 1, bins - 1)) + likelihood_bits(values, edges) + regret
 
 
 def overhead(values):
@@ -108,7 +95,7 @@ def test_the_greedy_search_comes_close_to_the_exact_one(monkeypatch):
     )
     exact = search("histogram", values)
     monkeypatch.setattr(bin_search, "reused", lambda search, *_: search())
-    monkeypatch.setattr(bin_search, "_WORK", 1 << 22)
+    monkeypatch.setattr(bin_search, "_WORK", 1 << 28)
     greedy = search("histogram", values)
     assert not exact.inexact
     assert greedy.inexact

@@ -59,17 +59,18 @@ class Edges(NamedTuple):
         return max(float(self.each_bits().sum() + length * np.log2(length)), 0.0)
 
 
-def rank_by_merging(edges: Edges) -> tuple[Integers, Floats]:
+def rank_by_merging(edges: Edges, channels: int = 1) -> tuple[Integers, Floats]:
     """The inner edges, the most useful first, and the bits that each saves beside those before it.
 
     Each round drops a share of the edges that save least. No two are neighbours, so their savings add up.
+    The share is larger while there are many edges, or many channels to get through.
     """
     indexes = np.arange(edges.bins + 1)
     dropped, saved = [indexes[:0]], [np.zeros(0)]
     while edges.bins > 1:
         apart = edges.each_bits()
         savings = edges.bits(slice(-2), slice(2, None)) - apart[:-1] - apart[1:]
-        weak = _weakest_apart(savings, edges.bins // (3 if edges.bins > _MANY_EDGES else 32))
+        weak = _weakest_apart(savings, edges.bins // (3 if edges.bins * channels**2 > _MANY_EDGES else 32))
         dropped.append(indexes[weak + 1])
         saved.append(savings[weak])
         kept = np.delete(np.arange(len(indexes)), weak + 1)

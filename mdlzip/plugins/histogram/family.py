@@ -36,9 +36,11 @@ class HistogramFamily(Family):
 
 def _search(values: Integers, precision: int, options: str) -> Search:
     from mdlzip.plugins.histogram.search import search_bins
+    from mdlzip.plugins.lattice import common_step
 
     extent = Extent.of(values)
-    search = search_bins(extent.seen(values))
+    seen = extent.seen(values)
+    search = search_bins(seen, common_step(seen))
     preamble = preamble_bits(values) + integer_bits(search.spacing - 1)
 
     def in_units(cell: int) -> float:

@@ -1,4 +1,4 @@
-"""Kontkanen and Myllymaki's code: the edges, each sample's bin by NML, and its place in the bin."""
+"""Two codes with one stream. They differ in the bins that they choose."""
 
 from __future__ import annotations
 
@@ -6,58 +6,80 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from mdlzip.kit import (
-    Channel,
-    DamagedError,
-    Finding,
-    NumericModel,
-    Option,
-    Samples,
-    Table,
-    compiled,
-    receive_between,
-    receive_integer,
-    receive_subset,
-    subset_parameters,
-    table_of,
-)
-from mdlzip.plugins.nml.counts import MAX_SYMBOLS, count_parameters, counts_memory, receive_counts
+from mdlzip.kit import Channel, Finding, Layout, NumericModel, Option, Samples
+from mdlzip.plugins.histogram.stream import Bins, receive_histograms
+from mdlzip.plugins.nml.counts import MAX_SYMBOLS, counts_memory
 
 if TYPE_CHECKING:
     from mdlzip.plugins.histogram.edges import Integers
 
 
-class Histogram(NumericModel):
+def bins_option() -> Option[int]:
+    return Option(0, "how many bins, or 0 for MDL's choice", between=(0, MAX_SYMBOLS), implied=True)
+
+
+class _Binned(NumericModel):
+    universal = True
+    keeps_history = False
+
+    def run_numbers(self, channel: Channel, samples: Samples) -> Iterator[Finding]:
+        return self._findings(receive_histograms(channel, samples), samples)
+
+    def memory(self, size: int) -> int:
+        return super().memory(size) + fit_memory(size, self.layout_of(b"")) + counts_memory(MAX_SYMBOLS, size)
+
+    def _findings(self, histograms: list[Bins], samples: Samples) -> Iterator[Finding]:
+        raise NotImplementedError
+
+
+class Histogram(_Binned):
     """Sends the histogram that MDL selects, then the numbers under it."""
 
     name = "histogram"
-    bins = Option(0, "how many bins, or 0 for MDL's choice", between=(0, MAX_SYMBOLS), implied=True)
+    bins = bins_option()
 
     def fit_numbers(self, values: Integers, channels: int) -> Sequence[int]:
-        from mdlzip.plugins.histogram.search import search_bins  # It imports NumPy.
+        from mdlzip.plugins.histogram.fits import histogram_fit  # It imports NumPy.
 
-        search = search_bins(values)
-        found = search.best(self.bins) if self.bins else search.shortest()
-        inner_edges = subset_parameters((found.cells[1:-1] - 1).tolist(), search.cells - 1)
-        return [search.spacing - 1, found.bins, *inner_edges, *count_parameters(found.counts())]
+        return list(histogram_fit(values, channels, self.bins).parameters())
 
-    def run_numbers(self, channel: Channel, samples: Samples) -> Iterator[Finding]:
-        samples.divide(receive_integer(channel) + 1)
-        cells = samples.high - samples.low + 1
-        bins = receive_between(channel, 1, cells)
-        if bins > MAX_SYMBOLS:
-            raise DamagedError("the histogram has too many bins")
-        inner_edges = (samples.low + 1 + edge for edge in receive_subset(channel, cells - 1, bins - 1))
-        edges = table_of([samples.low, *inner_edges, samples.high + 1], "q")
-        counts = receive_counts(channel, bins, samples.count)
-        _draw(channel, samples, _Urn(edges, counts))
-        return _describe(edges, counts, samples)
+    def numeric_class(self) -> str:
+        return f"histogram:bins={self.bins}" if self.bins else "histogram"
 
-    def memory(self, size: int) -> int:
-        # Samples of one or two bytes have few distinct values, so those of three take the most room.
-        stated = self.layout_of(b"")
-        count = size // max(stated.width if stated else 1, 3) + 1
-        return super().memory(size) + search_memory(count) + counts_memory(MAX_SYMBOLS, size)
+    def _findings(self, histograms: list[Bins], samples: Samples) -> Iterator[Finding]:
+        yield _table("The histogram's bins", "bin", histograms, samples)
+
+
+class Monotone(_Binned):
+    """Sends the likeliest distribution that never rises, which is Grenander's, then the numbers under it."""
+
+    name = "monotone"
+    otherwise = Option(
+        "histogram", "for numbers that are clearly not monotone", choices=["histogram", "keep"], implied=True
+    )
+
+    def fit_numbers(self, values: Integers, channels: int) -> Sequence[int]:
+        from mdlzip.plugins.histogram.fits import monotone_fit
+
+        return list(monotone_fit(values, channels, self.otherwise == "histogram").parameters())
+
+    def numeric_class(self) -> str:
+        return "monotone"
+
+    def _findings(self, histograms: list[Bins], samples: Samples) -> Iterator[Finding]:
+        if rising := [str(number) for number, bins in enumerate(histograms, 1) if _rises(bins)]:
+            table = _table("The histogram's bins", "bin", histograms, samples)
+            where = f" in channel{'s' * (len(rising) > 1)} {', '.join(rising)}" * (len(histograms) > 1)
+            note = f"The numbers are not monotone{where}, so MDL's histogram takes the place of the fit."
+            yield table._replace(note=f"{table.note} {note}")
+        else:
+            yield _table("The monotone fit's blocks", "block", histograms, samples)
+
+
+def fit_memory(size: int, stated: Layout | None) -> int:
+    # Samples of one or two bytes have few distinct values, so those of three take the most room.
+    count = size // max(stated.width if stated else 1, 3) + 1
+    return max(search_memory(count), 40 * size)  # The second is for a stream with a bin for each byte.
 
 
 def search_memory(count: int) -> int:
@@ -65,55 +87,22 @@ def search_memory(count: int) -> int:
     return 240 * count + (2 << 20) + min(600 * count * count, 56 << 20)
 
 
-class _Urn:
-    """The bins of the samples still to come, counted in a Fenwick tree."""
-
-    def __init__(self, edges: Table, counts: Table) -> None:
-        self.edges, self.cells = edges, len(counts)
-        below = [0, *itertools.accumulate(counts)]
-        self._sums = table_of((below[node] - below[node & node - 1] for node in range(len(below))), "q")
-
-    def below(self, cell: int) -> int:
-        total = 0
-        while cell:
-            total += self._sums[cell]
-            cell &= cell - 1
-        return total
-
-    def cell_of(self, value: int) -> int:
-        low, high = 0, self.cells
-        while high - low > 1:
-            middle = (low + high) >> 1
-            if self.edges[middle] <= value:
-                low = middle
-            else:
-                high = middle
-        return low
-
-    def remove(self, cell: int) -> None:
-        node = cell + 1
-        while node <= self.cells:
-            self._sums[node] -= 1
-            node += node & -node
+def _rises(bins: Bins) -> bool:
+    pieces = zip(bins.counts, (stop - low for low, stop in itertools.pairwise(bins.edges)), strict=True)
+    return any(left[0] * right[1] < right[0] * left[1] for left, right in itertools.pairwise(pieces))
 
 
-@compiled
-def _draw(channel: Channel, samples: Samples, urn: _Urn) -> None:
-    for _ in range(samples.count):
-        cell = samples.cell(channel, urn)
-        urn.remove(cell)
-        samples.uniform(channel, urn.edges[cell], urn.edges[cell + 1] - 1)
-
-
-def _describe(cells: Table, counts: Table, samples: Samples) -> Iterator[Finding]:
-    edges, length = [int(samples.zero) + int(samples.unit) * cell for cell in cells], samples.count
-    rows = [
-        (low, stop - 1, count, count / length, count / length / (stop - low))
-        for low, stop, count in zip(edges, edges[1:], counts, strict=False)
-    ]
-    yield Finding(
-        "The histogram's bins",
-        ("first", "last", "count", "share", "density"),
-        rows,
-        "A bin holds the integers from its first to its last. The density is its share for each.",
+def _table(title: str, noun: str, histograms: list[Bins], samples: Samples) -> Finding:
+    rows = []
+    for number, bins in enumerate(histograms, 1):
+        edges = [int(samples.zero) + int(samples.unit) * cell for cell in bins.edges]
+        length = sum(bins.counts)
+        for (low, stop), count in zip(itertools.pairwise(edges), bins.counts, strict=True):
+            rows.append((number, low, stop - 1, count, count / length, count / length / (stop - low)))
+    hidden = int(len(histograms) == 1)
+    return Finding(
+        title,
+        ("channel", "first", "last", "count", "share", "density")[hidden:],
+        [row[hidden:] for row in rows],
+        f"A {noun} holds the integers from its first to its last. The density is its share for each.",
     )
