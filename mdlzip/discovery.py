@@ -30,7 +30,7 @@ from mdlzip.spec import MAX_REVISION, NAME, Origin
 
 _BUILT_IN_MODULES = (
     *("mix", "markov", "trees", "nml", "mixtures", "orders", "segments", "histogram", "lags"),
-    *("x86", "words", "lms", "numbers", "auto"),
+    *("samples", "x86", "words", "lms", "numbers", "auto"),
 )
 _HOOKS = {
     "mdlzip_models": Model,

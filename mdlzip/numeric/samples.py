@@ -24,6 +24,11 @@ class Cells(Protocol):
     def cell_of(self, value: int) -> int: ...
 
 
+class GuessingCells(Cells, Protocol):
+    def cell_near(self, share: float) -> int:
+        """The cell at about this share of the total weight. A wrong one costs only time."""
+
+
 class Samples:
     """`count` integers from `low` to `high`, both included, in `channels` sequences that take turns.
 
@@ -64,20 +69,23 @@ class Samples:
 
     def cell(self, channel: Channel, cells: Cells) -> int:
         """Which cell the next sample is in, in one step of the coder."""
-        value, total = self._peek(channel), cells.below(cells.cells)
-        if not 0 < total <= MAX_TOTAL:
-            raise ModelError("the total weight of the cells is not from 1 to 2**50")
-        cell = (
-            _owner(cells, channel._coder.target(total)) if channel._coder.decoding else cells.cell_of(value)
-        )
-        if not 0 <= cell < cells.cells:
-            raise ImpossibleSymbol("it gave probability zero to the symbol that came")
-        start, stop = cells.below(cell), cells.below(cell + 1)
-        if not 0 <= start <= stop <= total:
-            raise ModelError("a cell has a negative weight")
-        channel._pay((stop - start) / total)
-        channel._coder.interval(start, stop, total)
+        value, total = self._peek(channel), _total_of(cells)
+        is_decoding = channel._coder.decoding
+        cell = _owner(cells, channel._coder.target(total)) if is_decoding else cells.cell_of(value)
+        start, stop = _bounds(cells, cell)
+        _take(channel, start, stop, total)
         return cell
+
+    def guessed_cell(self, channel: Channel, cells: GuessingCells) -> tuple[int, int, int]:
+        """As `cell`, but a decoder tries a guess before it searches. Also gives `below` at both its ends."""
+        value, total, coder = self._peek(channel), _total_of(cells), channel._coder
+        cell = cells.cell_near(coder.place()) if coder.decoding else cells.cell_of(value)
+        start, stop = _bounds(cells, cell)
+        if coder.decoding and not coder.points_into(start, stop, total):
+            cell = _owner(cells, coder.target(total))
+            start, stop = _bounds(cells, cell)
+        _take(channel, start, stop, total)
+        return cell, start, stop
 
     def uniform(self, channel: Channel, low: int, high: int) -> int:
         """Draw and settle the next sample, with one probability for each value from `low` to `high`."""
@@ -124,6 +132,27 @@ class Samples:
             if self._actual % self._divisor != self._remainder:
                 raise ModelError("the samples have different remainders")
             self._actual //= self._divisor
+
+
+def _total_of(cells: Cells) -> int:
+    total = cells.below(cells.cells)
+    if not 0 < total <= MAX_TOTAL:
+        raise ModelError("the total weight of the cells is not from 1 to 2**50")
+    return total
+
+
+def _bounds(cells: Cells, cell: int) -> tuple[int, int]:
+    if not 0 <= cell < cells.cells:
+        raise ImpossibleSymbol("it gave probability zero to the symbol that came")
+    return cells.below(cell), cells.below(cell + 1)
+
+
+def _take(channel: Channel, start: int, stop: int, total: int) -> None:
+    if not 0 <= start <= stop <= total:
+        raise ModelError("a cell has a negative weight")
+    if channel._measuring or start == stop:
+        channel._pay((stop - start) / total)
+    channel._coder.interval(start, stop, total)
 
 
 def _one_of(channel: Channel, choice: int, choices: int) -> int:
