@@ -28,9 +28,11 @@ from mdlzip.model import Filter, Model, Planner, ReferenceClass, SequentialModel
 from mdlzip.options import Plugin
 from mdlzip.spec import MAX_REVISION, NAME, Origin
 
+# Those that the default compressor uses come first.
 _BUILT_IN_MODULES = (
-    *("mix", "markov", "trees", "nml", "mixtures", "orders", "segments", "histogram", "lags"),
-    *("samples", "x86", "words", "lms", "numbers", "auto"),
+    *("samples", "mix", "lms", "x86", "words", "auto"),
+    *("markov", "trees", "nml", "mixtures", "orders", "segments"),
+    *("histogram", "lags", "numbers"),
 )
 _HOOKS = {
     "mdlzip_models": Model,
@@ -53,10 +55,25 @@ class Entry(NamedTuple):
 _files: dict[Path, list[Entry]] = {}
 
 
-@functools.cache
 def built_in() -> list[Entry]:
-    modules = (importlib.import_module(f"mdlzip.plugins.{name}") for name in _BUILT_IN_MODULES)
-    return [Entry(plugin, None) for module in modules for plugin in _provided_by(module)]
+    return [entry for module in _BUILT_IN_MODULES for entry in _built_in_from(module)]
+
+
+def built_in_called(name: str, base: type[Plugin]) -> list[Entry]:
+    """Every revision. One module has them all, so those after it need not be imported."""
+    found = (called(name, base, _built_in_from(module)) for module in _BUILT_IN_MODULES)
+    return next(filter(None, found), [])
+
+
+def called(name: str, base: type[Plugin], entries: list[Entry]) -> list[Entry]:
+    return [entry for entry in entries if issubclass(entry.plugin, base) and entry.plugin.name == name]
+
+
+@functools.cache
+def _built_in_from(module: str) -> list[Entry]:
+    return [
+        Entry(plugin, None) for plugin in _provided_by(importlib.import_module(f"mdlzip.plugins.{module}"))
+    ]
 
 
 def outside() -> list[Entry]:

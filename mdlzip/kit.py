@@ -62,7 +62,7 @@ from mdlzip.model import (
 from mdlzip.numeric.base import NumericClass, NumericModel, preamble_bits
 from mdlzip.numeric.extent import Extent
 from mdlzip.numeric.gaussian import Gaussian, gaussian_bits
-from mdlzip.numeric.headers import Follower, recognise
+from mdlzip.numeric.headers import recognise, stated_layout
 from mdlzip.numeric.integers import fold_sign, integer_bits, receive_between, receive_integer, unfold_sign
 from mdlzip.numeric.layout import Layout
 from mdlzip.numeric.samples import Cells, Samples
@@ -85,7 +85,6 @@ __all__ = [
     "Family",
     "Filter",
     "Finding",
-    "Follower",
     "Gaussian",
     "Hindsight",
     "Lanes",
@@ -140,6 +139,7 @@ __all__ = [
     "scratch",
     "shifted",
     "splat",
+    "stated_layout",
     "store",
     "stored_samples",
     "subset_bits",

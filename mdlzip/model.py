@@ -193,6 +193,10 @@ class Planner(Plugin):
     stateless: ClassVar[bool] = False
     """Whether `plan` keeps no state and takes all of `ahead`, so that blocks can be planned side by side."""
 
+    def for_block(self, block: bytes) -> Planner:
+        """What plans the next block of a stateless planner. Calls come in order, so this may keep state."""
+        return self
+
     def plan(self, ahead: bytes) -> Plan:
         """Plan a block that starts at `ahead`, which is a full block's worth unless the input ends."""
         raise NotImplementedError

@@ -229,15 +229,13 @@ def _spelled_out(plugin: Plugin, entry: Entry) -> Stage:
     return Stage(plugin.name, plugin.revision if plugin.revision > 1 else None, settings, entry.origin)
 
 
-def _called(name: str, base: type[Plugin], entries: list[Entry]) -> list[Entry]:
-    return [entry for entry in entries if issubclass(entry.plugin, base) and entry.plugin.name == name]
+def _outside_called(name: str, base: type[Plugin]) -> list[Entry]:
+    return discovery.called(name, base, discovery.outside())
 
 
 def _entry_named(stage: Stage, base: type[Plugin]) -> Entry:
     # Built-ins come first, so nothing can shadow one.
-    entries = _called(stage.name, base, discovery.built_in()) or _called(
-        stage.name, base, discovery.outside()
-    )
+    entries = discovery.built_in_called(stage.name, base) or _outside_called(stage.name, base)
     if not entries:
         names = sorted({entry.plugin.name for entry in available() if issubclass(entry.plugin, base)})
         raise SpecError(f"there is no {base.kind} {stage.name!r}; choose from: {', '.join(names)}")
@@ -252,7 +250,7 @@ def _entry_named(stage: Stage, base: type[Plugin]) -> Entry:
 
 def _entry_stored(stage: Stage, base: type[Plugin]) -> Entry:
     # The origin keeps an outside plugin's archives readable if a built-in later takes its name.
-    entries = _called(stage.name, base, discovery.outside() if stage.origin else discovery.built_in())
+    entries = (_outside_called if stage.origin else discovery.built_in_called)(stage.name, base)
     revision = stage.revision or 1
     wanted = [entry for entry in entries if entry.plugin.revision == revision]
     if len(wanted) > 1 and stage.origin:

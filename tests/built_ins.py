@@ -29,6 +29,8 @@ _VALUES = {
     "channels": (),
     "offset": (),
     "tail": (),
+    "planar": (),
+    "samples:taps": (16, 256),
     "histogram:dtype": ("i2", "u3be"),
     "histogram:bins": (0, 5),
     "segments:min_size": (),

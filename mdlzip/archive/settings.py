@@ -8,7 +8,8 @@ from mdlzip.archive.frames import MAX_BLOCK_SIZE
 from mdlzip.errors import SpecError, blaming
 from mdlzip.model import Plan, Planner
 from mdlzip.numeric.base import NumericModel
-from mdlzip.numeric.headers import Follower
+from mdlzip.numeric.headers import stated_layout
+from mdlzip.numeric.layout import Layout
 
 DEFAULT_MODEL = "mix"
 
@@ -85,12 +86,16 @@ class _OneModel(Planner):
 
     def __init__(self, model: str) -> None:
         self._model = model
-        self._follower = Follower()
+        self._stated: Layout | None = None
+        self._start = 0
 
     def plan(self, ahead: bytes) -> Plan:
         """Only the first block has a header, so a numeric model is told the layout of the others."""
-        is_first, layout = self._follower.start == 0, self._follower.layout_of(ahead)
-        if is_first or layout is None or not _reads_headers(registry.method(self._model)):
+        start, self._start = self._start, self._start + len(ahead)
+        if start == 0:
+            self._stated = stated_layout(ahead)
+        layout = self._stated and self._stated.within(start, len(ahead))
+        if start == 0 or layout is None or not _reads_headers(registry.method(self._model)):
             return Plan(len(ahead), self._model)
         (stage,) = spec.parse(self._model)
         given = {key: value for key, value in stage.settings.items() if key == "channels" and int(value)}

@@ -13,7 +13,8 @@ from mdlzip.archive.packing import Block, Coded, Observer, Packer, checked_plan
 from mdlzip.archive.settings import Settings
 from mdlzip.archive.workers import BRIEF_SIZE, Resources, Task, in_order
 from mdlzip.coding.run import Encoded
-from mdlzip.errors import ModelError
+from mdlzip.errors import ModelError, blaming
+from mdlzip.model import Planner
 
 __all__ = ["Chain", "Cutter", "Settings", "Writer", "Written"]
 
@@ -82,8 +83,10 @@ class Cutter:
         ahead, self.ahead = self.ahead.getvalue(), io.BytesIO()
         if self._planner.stateless:
             block = Block(ahead, self._offset, has_ended)
+            with blaming(f"planner {self._planner.name} failed"):
+                plan = partial(self._plan_whole, self._planner.for_block(ahead), block)
             # Until it is planned, its need can only be guessed.
-            task: Task[Coded] = Task(max(self._last_need, 4 * len(ahead)), partial(self._plan_whole, block))
+            task: Task[Coded] = Task(max(self._last_need, 4 * len(ahead)), plan)
         else:
             size, method = checked_plan(self._planner, ahead)
             block = Block(ahead[:size], self._offset, has_ended and size == len(ahead))
@@ -92,9 +95,9 @@ class Cutter:
         self._offset += len(block.data)
         return task._replace(is_brief=block.is_last and len(block.data) <= BRIEF_SIZE)
 
-    def _plan_whole(self, block: Block) -> Task[Coded]:
+    def _plan_whole(self, planner: Planner, block: Block) -> Task[Coded]:
         """Runs on the block's own thread."""
-        size, method = checked_plan(self._planner, block.data)
+        size, method = checked_plan(planner, block.data)
         if size < len(block.data):
             raise ModelError(f"planner {self._planner.name} is stateless, so it must plan whole blocks")
         task = self._packer.task(method, block)

@@ -34,11 +34,13 @@ class LaidOut(Plugin):
     channels = Option(0, "how many take turns, or 0 to ask a header", between=(0, MAX_CHANNELS), implied=True)
     offset = Option(0, "the bytes before such samples", between=(0, _MOST_BYTES), implied=True)
     tail = Option(0, "the bytes after them", between=(0, _MOST_BYTES), implied=True)
+    planar = Option(0, "1 if their channels lie one after another", between=(0, 1), implied=True)
 
     def __init__(self, /, **given: Any) -> None:
         super().__init__(**given)
-        if (self.offset or self.tail) and self.dtype == "auto":
-            raise SpecError(f"{self.name}: {'offset' if self.offset else 'tail'} needs a dtype")
+        for key in ("offset", "tail", "planar"):
+            if getattr(self, key) and self.dtype == "auto":
+                raise SpecError(f"{self.name}: {key} needs a dtype")
 
     def layout_of(self, block: bytes) -> Layout | None:
         """What the options or the header say. Without either, every byte is a sample."""
@@ -49,7 +51,8 @@ class LaidOut(Plugin):
             layout = Layout(offset, max(len(block) - offset - self.tail, 0) // sample_type[0], *sample_type)
         if layout is None or self.channels in (0, layout.channels):
             return layout
-        return layout._replace(channels=self.channels, is_planar=False)
+        spare = layout.count % self.channels * self.planar
+        return layout._replace(count=layout.count - spare, channels=self.channels, is_planar=self.planar == 1)
 
     def layout_options(self) -> dict[str, str]:
         return {key: str(value) for key, value in self.settings().items() if key in LaidOut.options()}

@@ -15,27 +15,14 @@ _ENDLESS = 1 << 62
 
 def recognise(block: bytes) -> Layout | None:
     """The layout that the header states, cut down to what is there. None unless it holds an integer."""
-    return Follower().layout_of(block)
+    layout = stated_layout(block)
+    return layout and layout.within(0, len(block))
 
 
-class Follower:
-    """Is shown the blocks of one file in order, and carries the layout in its header through them."""
-
-    def __init__(self) -> None:
-        self._stated: Layout | None = None
-        self.start = 0
-        """The offset in the file of the next block."""
-
-    def layout_of(self, block: bytes) -> Layout | None:
-        start, self.start = self.start, self.start + len(block)
-        if start == 0:
-            self._stated = _stated(block)
-        return self._stated and self._stated.within(start, len(block))
-
-
-def _stated(block: bytes) -> Layout | None:
+def stated_layout(start: bytes) -> Layout | None:
+    """The layout of a whole file, from its start. A count beyond 2**58 means that the header gives none."""
     try:
-        layout = _of_npy(block) if block.startswith(_NPY_MAGIC) else _of_wav(block)
+        layout = _of_npy(start) if start.startswith(_NPY_MAGIC) else _of_wav(start)
     except struct.error:  # The header is cut short.
         return None
     if layout is None or layout.width not in WIDTHS:

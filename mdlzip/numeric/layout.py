@@ -51,5 +51,5 @@ class Layout(NamedTuple):
         """What tells a numeric model of this layout, in a block of this size that has no header."""
         after = size - self.end
         given = {"channels": self.channels * (self.channels > 1), "offset": self.offset}
-        given["tail"] = after if after >= self.width else 0
+        given |= {"tail": after if after >= self.width else 0, "planar": int(self.is_planar)}
         return {"dtype": self.dtype} | {key: str(value) for key, value in given.items() if value}

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import mdlzip
-from mdlzip.kit import Follower, Hindsight, Layout, NumericClass, stored_samples
+from mdlzip.kit import Hindsight, Layout, NumericClass, recognise, stated_layout, stored_samples
 from tests.numeric.test_base import Flat, coded
 from tests.numeric.test_base_layout import chunk, npy, wav
 
@@ -31,10 +31,10 @@ def test_later_blocks_hold_the_samples_from_their_first_whole_frame(size):
     values = np.arange(300) * 1001 - 150_000
     file = wav(b"".join(int(value).to_bytes(3, "little", signed=True) for value in values), 3, 2)
     file += chunk(b"LIST", bytes(30))
-    follower, found = Follower(), []
+    found = []
     for start in range(0, len(file), size):
         block = file[start : start + size]
-        if layout := follower.layout_of(block):
+        if layout := stated_layout(file).within(start, len(block)):
             assert Flat(**layout.options(len(block))).layout_of(block) == layout
             first = stored_samples(block, layout)[0]
             assert values.tolist().index(first) % 2 == 0
@@ -44,7 +44,7 @@ def test_later_blocks_hold_the_samples_from_their_first_whole_frame(size):
 
 
 def test_an_array_that_is_stored_by_channels_and_cut_is_one_sequence():
-    assert Follower().layout_of(npy(TABLE.T.copy())[:200]) == Layout(128, 36, 2, True)
+    assert recognise(npy(TABLE.T.copy())[:200]) == Layout(128, 36, 2, True)
 
 
 def test_a_numeric_model_is_told_the_layout_of_later_blocks():

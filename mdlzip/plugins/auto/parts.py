@@ -11,6 +11,7 @@ from mdlzip.plugins.auto import trials
 from mdlzip.plugins.auto.looks import BINARY, BOOK, CHUNK, CSV, DNA, EXE, NOISE, TAGS, TEXT, TEXTS
 from mdlzip.plugins.auto.repeats import Copy, Repeats
 from mdlzip.plugins.auto.runs import Run
+from mdlzip.plugins.auto.sampled import Claim
 from mdlzip.plugins.auto.trials import PLAIN, Choice
 
 WORDS_FROM = 256 << 10
@@ -19,6 +20,7 @@ TEXT_KINDS = ("book", "text", "tags", "csv")
 
 _STORED, _FLAT = Choice("stored"), Choice("flat")
 _LEFTOVER = -1  # A look for what is not worth a trial.
+_CLAIMED = -2
 _NEARLY_ALL, _LEVEL_FOR_LEFTOVERS, _DEFAULT_LEVEL = 0.88, 3, 6
 _KINDS = {
     BOOK: "book",
@@ -35,7 +37,7 @@ _JUDGED_ALONE = 96 << 10
 _LEAST_PART = 24 << 10
 _LEAST_STORED = 2 << 10
 _LEAST_TIES, _TIED_SHARE = 4, 0.06
-_UNMIXABLE = {"wave", "dna", "stored", "flat"}
+_UNMIXABLE = {"samples", "wave", "dna", "stored", "flat"}
 
 # This leaves room for the parts that are never left out: each kind of text, and the general and stored ones.
 _MOST_ALONE = MAX_PARTS - len(TEXT_KINDS) - 3
@@ -49,19 +51,19 @@ class Piece(NamedTuple):
     distance: int = 0
 
 
-def split_of(block: bytes, runs: list[Run], repeats: Repeats, level: int) -> Split | str:
+def split_of(block: bytes, runs: list[Run], claims: list[Claim], repeats: Repeats, level: int) -> Split | str:
     # Little is at stake, and the rest would take most of the time.
     if _is_nearly_all_noise(runs, len(block)):
         runs = [run if run.look == NOISE else run._replace(look=_LEFTOVER) for run in runs]
         level = min(level, _LEVEL_FOR_LEFTOVERS) if level <= _DEFAULT_LEVEL else level
-    pieces = list(
-        _pieces(runs, _joined(runs, _choices(block, runs, repeats, level), repeats.ties), repeats.copies)
-    )
+    runs = sorted([*_unclaimed(runs, claims), *(Run(start, end, _CLAIMED) for start, end, _ in claims)])
+    choices = _choices(block, runs, {start: choice for start, _, choice in claims}, repeats, level)
+    pieces = list(_pieces(runs, _joined(runs, choices, repeats.ties), repeats.copies))
     hosts = _hosts(_sizes(pieces))
     pieces = [Piece(length, choice and hosts[choice], distance) for length, choice, distance in pieces]
     sizes = _sizes(pieces) or {Choice("text"): 0}
     may_filter = len(block) <= _LARGEST_FILTERED
-    models = [_model(choice.kind, size, level, may_filter) for choice, size in sizes.items()]
+    models = [choice.spec or _model(choice.kind, size, level, may_filter) for choice, size in sizes.items()]
     stretches = _stretches(pieces, {choice: number for number, choice in enumerate(sizes)})
     return models[0] if len(stretches) <= 1 and models[0] else Split(models, stretches)
 
@@ -73,17 +75,35 @@ def _is_nearly_all_noise(runs: list[Run], size: int) -> bool:
     )
 
 
+def _unclaimed(runs: list[Run], claims: list[Claim]) -> Iterator[Run]:
+    waiting = claims[::-1]
+    for at, end, look in runs:
+        while waiting and waiting[-1].start < end:
+            if at < waiting[-1].start:
+                yield Run(at, waiting[-1].start, look)
+            at = max(at, waiting[-1].end)
+            if at > end:
+                break
+            waiting.pop()
+        if at < end:
+            yield Run(at, end, look)
+
+
 def _stretches(pieces: list[Piece], part_of: dict[Choice, int]) -> list[Stretch]:
     alike = groupby(pieces, lambda piece: (part_of[piece.choice] if piece.choice else 0, piece.distance))
     return [Stretch(sum(piece.length for piece in group), *source) for source, group in alike]
 
 
-def _choices(block: bytes, runs: list[Run], repeats: Repeats, level: int) -> list[Choice]:
+def _choices(
+    block: bytes, runs: list[Run], claimed: dict[int, Choice], repeats: Repeats, level: int
+) -> list[Choice]:
     """Short runs of binary data are judged together."""
     short = (run for run in runs if run.look == BINARY and run.end - run.start < _JUDGED_ALONE)
     pooled = trials.for_binary(b"".join(block[start:end] for start, end, _ in short), level)
 
     def choice(start: int, end: int, look: int) -> Choice:
+        if look == _CLAIMED:
+            return claimed[start]
         if look in TEXTS and trials.is_flat(block[start:end], level) and not repeats.has_ties(start, end):
             return _FLAT
         if look == CSV:

@@ -40,6 +40,10 @@ class Choice(NamedTuple):
     unit: int = 1
     """Only whole multiples of this can be taken out without upsetting the recipe."""
     layout: Layout | None = None
+    spec: str = ""
+    """The model, unless the kind's recipe of mix codes it."""
+    place: int = 0
+    """Tells apart runs that cannot share a part."""
 
 
 PLAIN, _FIELDS = Choice("data"), Choice("csv")
@@ -82,7 +86,7 @@ def is_flat(data: bytes, level: int) -> bool:
     entropy = _entropy(sample, 1)
     if entropy < math.log2(len(set(sample))) - _NEARLY_EVEN:
         return False
-    return 8 * _trial(Choice("text"), sample, level) > entropy * len(sample)
+    return 8 * size_under(Choice("text"), sample, level) > entropy * len(sample)
 
 
 def saving_from_neighbours(noise: bytes) -> float:
@@ -122,12 +126,12 @@ def _best(data: bytes, choices: list[Choice], level: int) -> Choice:
     if len(choices) == 1:
         return choices[0]
     sample = _sample(data, choices, _PIECES if level > _HASTY_UP_TO else _PIECES - 1)
-    sizes = {choice: float(_trial(choice, sample, level)) for choice in choices}
+    sizes = {choice: float(size_under(choice, sample, level)) for choice in choices}
     sizes[choices[0]] *= _MARGIN_FOR_RECORDS if choices[0].kind == "rows" else _TRIAL_MARGIN
     return min(sizes, key=sizes.__getitem__)
 
 
-def _trial(choice: Choice, sample: bytes, level: int) -> int:
+def size_under(choice: Choice, sample: bytes, level: int) -> int:
     filtered = residuals_of(sample, choice.layout) if choice.layout else sample
     return encoded_size(Mix(use=f"{choice.kind}{_TRIAL_LEVELS.get(level, level)}"), filtered)
 
@@ -142,7 +146,11 @@ def _sample(data: bytes, choices: list[Choice], pieces: int) -> bytes:
     least_piece = max(_LEAST_PIECE, *least)
     piece = max(min(len(data) // (_SAMPLE_SHARE * _PIECES), _MOST_PIECE), least_piece)
     unit = math.lcm(*units) if math.lcm(*units) <= piece else units[-1]
-    piece, step = (length - length % unit for length in (piece, len(data) // (pieces + 1)))
+    return pieces_of(data, piece, unit, pieces)
+
+
+def pieces_of(data: bytes, length: int, unit: int, pieces: int) -> bytes:
+    piece, step = (size - size % unit for size in (length, len(data) // (pieces + 1)))
     if piece > step:
         return data[: pieces * piece]
     return b"".join(data[number * step : number * step + piece] for number in range(1, pieces + 1))
