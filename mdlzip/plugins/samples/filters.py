@@ -50,7 +50,10 @@ class LongFilter:
         return self._trust * self._output
 
     def update(self, errors: Errors, error: float, level: float) -> None:
-        step = _LONG_RATE * limited(error - self._output, _LONG_CLIP * level) / errors.energy
+        miss = limited(error - self._output, _LONG_CLIP * level)
+        step = (
+            _LONG_RATE * miss / (errors.energy + miss * miss)
+        )  # Or one wild sample would wreck the weights.
         latest = errors.latest()
         for at in range(0, len(self._weights), LANES):
             store(self._weights, at, load(self._weights, at) + load(latest, at) * step)

@@ -5,7 +5,8 @@ from mdlzip.plugins.samples.lanes import between, total
 from mdlzip.plugins.samples.lattice import Lattice, backward_errors
 
 JOINT_STAGES = 2 * LANES
-_JOINT_MEMORY, _OWN_MEMORY = 1000, 96
+# In samples. How many sensors move together changes more slowly than a sound does.
+_JOINT_MEMORY, _JOINT_MEMORY_OF_MANY, _OWN_MEMORY = 1000, 4000, 96
 _MISS_RATE, _LEAST_MISS = 0.007, 0.05
 _SHARPNESS = 16  # An order's weight is about its misses to the power of minus this.
 _ONE_DOUBLING = 1 << 23  # In the bits of a float32, which are nearly its logarithm.
@@ -16,8 +17,8 @@ _BITS_OF_ONE = 127 * _ONE_DOUBLING
 class Orders:
     """One channel's. The joint lattice sees all channels in turn; the other sees one, and forgets sooner."""
 
-    def __init__(self) -> None:
-        self._joint = Lattice(JOINT_STAGES, _JOINT_MEMORY)
+    def __init__(self, channels: int) -> None:
+        self._joint = Lattice(JOINT_STAGES, _JOINT_MEMORY if channels <= 2 else _JOINT_MEMORY_OF_MANY)
         self._own = Lattice(LANES, _OWN_MEMORY)
         self._own_errors = backward_errors(LANES)
         self._misses_of_average = 1.0

@@ -18,8 +18,8 @@ class Shared:
 class Track:
     """`predict` sets `mean` and `scale`. The stages see steps from one sample to the next."""
 
-    def __init__(self, taps: int, span: int) -> None:
-        self._orders, self._long, self._regimes = Orders(), LongFilter(taps), Regimes()
+    def __init__(self, channels: int, taps: int, span: int) -> None:
+        self._orders, self._long, self._regimes = Orders(channels), LongFilter(taps), Regimes()
         self._level = span / 256 + _LEAST_LEVEL
         self._spread = Spread(self._level)
         self._previous = span / 2
