@@ -4,6 +4,7 @@ import contextlib
 import functools
 import gc
 import importlib
+import logging
 import os
 import signal
 import time
@@ -68,6 +69,7 @@ def measure(setup: Setup, cells: list[Cell], memory: int) -> list[Outcome]:
 def prepare() -> None:
     """Do now what a first cell would wait for."""
     gc.set_threshold(100_000)  # Imports make many objects and no garbage.
+    logging.disable()  # What loading a plugin warns of has been said once already.
     for module in ("numpy", "mdlzip.jit.machine", "mdlzip.theory"):
         importlib.import_module(module)
     signal.signal(signal.SIGALRM, signal.SIG_DFL)  # It ends the process, even inside a kernel.
@@ -200,4 +202,6 @@ def _this_worker() -> str:
 
 
 def _needs(cell: Cell) -> str:
-    return f"what the plugin {cell.makeup.parts} needs" if cell.makeup.is_outside else "what it needs"
+    if cell.makeup.is_outside:
+        return f"the plugin {cell.makeup.parts}, or what that imports"
+    return "the baseline" if cell.code.is_baseline else "the code"

@@ -70,12 +70,10 @@ class Library(NamedTuple):
                 compressor = self._compressor(content.size)
             with decoding:
                 decompressor = self._decompressor()
-            is_last = False
-            while not is_last:
+            for left in range(content.size or 1, 0, -PIECE_SIZE):
                 piece = source.read(PIECE_SIZE)
-                is_last = not piece
                 with encoding:
-                    packed = compressor.flush() if is_last else compressor.compress(piece)
+                    packed = compressor.compress(piece) if left > PIECE_SIZE else self._end(compressor, piece)
                 length += len(packed)
                 while verify and (packed or not (decompressor.eof or _needs_input(decompressor))):
                     with decoding:
@@ -98,7 +96,9 @@ class Library(NamedTuple):
             case "bzip2":
                 return self._module().BZ2Compressor(self.level)
             case "xz":
-                return self._module().LZMACompressor(preset=self.level)
+                lzma = self._module()
+                options = {"id": lzma.FILTER_LZMA2, "preset": self.level, "dict_size": self._dictionary(size)}
+                return lzma.LZMACompressor(filters=[options])
         # As its command does with a file: it states the size, and adds a checksum as the others do.
         zstd = self._module()
         option = zstd.CompressionParameter
@@ -108,16 +108,25 @@ class Library(NamedTuple):
         compressor.set_pledged_input_size(size)
         return compressor
 
+    def _end(self, compressor: Any, piece: bytes) -> bytes:
+        if self.name == "zstd":  # Told of the end only afterwards, it may add an empty block.
+            return compressor.compress(piece, compressor.FLUSH_FRAME)
+        return compressor.compress(piece) + compressor.flush()
+
     def _decompressor(self) -> Any:
         if self.name == "gzip":
             return zlib.decompressobj(_GZIP_WRAPPER)
         classes = {"bzip2": "BZ2Decompressor", "xz": "LZMADecompressor", "zstd": "ZstdDecompressor"}
         return getattr(self._module(), classes[self.name])()
 
+    def _dictionary(self, size: int) -> int:
+        """xz's, but only ample for a small file. Python's lzma takes 50 ms to clear that of level 9."""
+        return min(1 << _XZ_DICTIONARY_BITS[self.level], max(16 * size, 1 << 16))
+
     def _memory(self, size: int) -> int:
         """Roughly what both directions touch. Tables are filled only as far as the input reaches."""
         if self.name == "xz":
-            dictionary = 1 << _XZ_DICTIONARY_BITS[self.level]
+            dictionary = self._dictionary(size)
             return 2 * dictionary + 11 * min(size, dictionary)
         if self.name == "zstd":
             return min(32 * size, 96 << 20 + max(self.level - 19, 0))

@@ -1,0 +1,106 @@
+"""On a real scheduler and two workers, which have folders of their own."""
+
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+import mdlzip
+from mdlzip.lab import cluster as clusters
+from tests.comparison.support import plugin, rows, text, wait_until
+
+dask = pytest.importorskip("distributed")
+
+
+class Started(NamedTuple):
+    address: str
+    workers: list[subprocess.Popen]
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """The last tests kill its workers."""
+    folder, processes = tmp_path_factory.mktemp("cluster"), []
+    here = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+    def start(*arguments):
+        command = [sys.executable, "-m", "dask", *arguments, *here]
+        processes.append(subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL))
+
+    try:
+        start("scheduler", "--port", "0", "--scheduler-file", "address.json")
+        file = folder / "address.json"
+        wait_until(lambda: file.exists() and file.read_text().endswith("}"))
+        address = json.loads(file.read_text())["address"]
+        for _ in range(2):
+            start("worker", address, "--nthreads", "1", "--no-nanny", "--local-directory", folder)
+        with dask.Client(address, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
+        yield Started(address, processes[1:])
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def lengths(results):
+    return [(each.file, each.spec, each.file_bits, each.model_bits, each.verified) for each in results]
+
+
+def test_the_lengths_are_those_of_a_local_run_with_no_shared_disk(cluster, corpus):
+    (corpus / "large").write_bytes(text(100_000) * 12)
+    arguments = ["corpus", "-m", "kt:order=0..1", "--baseline", "gzip:level=1", "--fresh"]  # A relative path.
+    local, remote = rows(*arguments), rows(*arguments, "--scheduler", cluster.address)
+    for row in *local, *remote:
+        assert row.pop("encode_seconds") > 0 < row.pop("decode_seconds")
+    assert local == remote
+
+
+def test_a_plugin_file_goes_along_and_its_crash_costs_no_worker(cluster, corpus, monkeypatch):
+    file = plugin("sent", "if channel.size == 1500: os.kill(os.getpid(), signal.SIGSEGV)")
+    mdlzip.load_plugin(file)
+    expected = mdlzip.report((corpus / "a").read_bytes(), "sent", verify=False).model_bits
+    with clusters.cluster(cluster.address) as executor:
+        submit = executor.submit
+        monkeypatch.setattr(executor, "submit", lambda *task: file.unlink(missing_ok=True) or submit(*task))
+        a, b, c = mdlzip.compare(corpus, "sent", executor=executor)
+    assert (a.model_bits, a.verified, b.verified) == (expected, True, True)
+    assert "Segmentation fault" in c.error
+    assert [worker.poll() for worker in cluster.workers] == [None, None]
+
+
+def test_a_worker_that_lacks_a_plugin_says_so(cluster, corpus):
+    plugin("mine")
+    Path("my_models-1.0.dist-info").mkdir()
+    Path("my_models-1.0.dist-info/METADATA").write_text("Name: my-models\nVersion: 1.0\n")
+    Path("my_models-1.0.dist-info/entry_points.txt").write_text("[mdlzip]\nmine = mine\n")
+    mine, kt = rows(corpus / "a", "-m", "mine", "-m", "kt", "--scheduler", cluster.address, status=1)
+    assert "lacks the plugin my-models 1.0" in mine["error"]
+    assert kt["verified"]
+
+
+def test_a_worker_killed_midway_changes_no_length(cluster, corpus):
+    for size in range(600, 610):
+        (corpus / str(size)).write_bytes(text(size))
+    mark, victim = Path("stalled").absolute(), cluster.workers[0]
+    body = f"if os.getppid() == {victim.pid}: open({str(mark)!r}, 'w'); time.sleep(600)"
+    mdlzip.load_plugin(plugin("stalls", body))
+    with ThreadPoolExecutor(1) as thread:
+        run = thread.submit(mdlzip.compare, corpus, ["kt", "stalls"], scheduler=cluster.address)
+        wait_until(mark.exists)
+        victim.kill()
+        assert lengths(run.result(120)) == lengths(mdlzip.compare(corpus, ["kt", "stalls"], fresh=True))
+    assert all(result.verified for result in run.result())
+
+
+def test_a_cluster_that_loses_every_worker_is_given_up(cluster, corpus, monkeypatch):
+    monkeypatch.setattr(clusters, "_DESERTED_SECONDS", 0.5)
+    with clusters.cluster(cluster.address) as executor:
+        for worker in cluster.workers:
+            worker.kill()
+        with pytest.raises(mdlzip.WorkerError, match="no workers"):
+            mdlzip.compare(corpus, "kt", executor=executor)
