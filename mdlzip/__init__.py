@@ -30,6 +30,7 @@ __all__ = [
     "Report",
     "Result",
     "SpecError",
+    "Standing",
     "UnsupportedError",
     "WorkerError",
     "__version__",
@@ -44,6 +45,7 @@ __all__ = [
     "report",
     "select",
     "simulate",
+    "standings",
     "theory",
 ]
 
@@ -55,6 +57,8 @@ _MODULE_OF = {
     "list_corpora": "lab.corpora",
     "Result": "lab.comparison.records",
     "compare": "lab.comparison.comparer",
+    "Standing": "lab.comparison.standings",
+    "standings": "lab.comparison.standings",
     "select": "lab.selection",
     "simulate": "lab.simulation",
 }
@@ -77,6 +81,7 @@ if TYPE_CHECKING:
     from mdlzip.lab.codelengths import CodeLengths, codelengths
     from mdlzip.lab.comparison.comparer import compare
     from mdlzip.lab.comparison.records import Result
+    from mdlzip.lab.comparison.standings import Standing, standings
     from mdlzip.lab.corpora import fetch_corpus, list_corpora
     from mdlzip.lab.selection import select
     from mdlzip.lab.simulation import simulate

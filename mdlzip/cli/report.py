@@ -84,7 +84,7 @@ def report(
         from mdlzip.render import report_page
 
         try:
-            wanted.write(report_page.title(reports), report_page.sections(reports, portraits))
+            wanted.write(report_page.page_title(reports), report_page.sections(reports, portraits))
         finally:  # The files come first, since a reader such as `head` may close the output.
             for each in reports:
                 show(*each)

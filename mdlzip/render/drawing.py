@@ -3,7 +3,6 @@
 import io
 import itertools
 import math
-import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -17,6 +16,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import SubFigure
 from matplotlib.lines import Line2D
 
+from mdlzip.render.bars import bars_height, draw_bars
 from mdlzip.render.figures import (
     Bars,
     Bins,
@@ -32,7 +32,7 @@ from mdlzip.render.figures import (
     Trace,
 )
 from mdlzip.render.labels import Label, write_labels
-from mdlzip.render.text import printable
+from mdlzip.render.text import wrapped
 
 # Okabe and Ito's colours, which the colour-blind can tell apart, less the yellow that is lost on white.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -40,9 +40,7 @@ _MARKERS = "os^DvPX*"
 _DASHES = ("--", ":", "-.", (0, (8, 2, 1, 2, 1, 2)))
 _INK, _FAINT_INK, _GRID = "#1f2933", "#9aa5b1", "#e4e7eb"
 
-_PART_COLOURS = ("#56b4e9", "#d55e00", "#cc79a7", "#009e73", _INK, _INK, "#cbd2d9")
 _FRONT = "#009e73"
-_TAKEN_OFF: dict[str, Any] = {"facecolor": "#ffffffb0", "edgecolor": _INK, "hatch": "////", "linewidth": 0}
 _SMALL_LEGEND: dict[str, Any] = {"fontsize": 8.5, "handlelength": 1.8, "columnspacing": 1.2}
 
 _INCHES = 8.6, 4.0
@@ -100,7 +98,7 @@ def draw(figures: Sequence[Plot], format: str) -> bytes:
             for column, figure in enumerate(row):
                 panel = sheet.add_subfigure(grid[number, column] if figure.is_half else grid[number, :])
                 if isinstance(figure, Bars):
-                    _draw_bars(panel, figure)
+                    draw_bars(panel, figure)
                 else:
                     drawn.append((figure, _draw_figure(panel, figure)))
         for figure, axes in drawn:
@@ -122,17 +120,16 @@ def _rows(figures: Sequence[Plot]) -> list[list[Plot]]:
 
 def _height(figure: Plot) -> float:
     if isinstance(figure, Bars):
-        lines = max(_wrapped(name, _NAME_WIDTH).count("\n") + 1 for name in figure.names)
-        return 1.6 + (0.12 + 0.15 * lines) * len(figure.names)
+        return bars_height(figure)
     key = 0.2 * math.ceil(len(figure.key) / _KEY_COLUMNS)
     return (_HALF_HEIGHT if figure.is_half else _INCHES[1]) * figure.height + key
 
 
 def _draw_figure(panel: SubFigure, figure: Figure) -> Axes:
     axes, width = panel.add_subplot(), _HALF_WIDTH if figure.is_half else _TITLE_WIDTH
-    axes.set_title(_wrapped(figure.title, width), size=10 if figure.is_half else 11)
-    axes.set_xlabel(_wrapped(figure.x_label, width))
-    axes.set_ylabel(_wrapped(figure.y_label, _LABEL_WIDTH))
+    axes.set_title(wrapped(figure.title, width), size=10 if figure.is_half else 11)
+    axes.set_xlabel(wrapped(figure.x_label, width))
+    axes.set_ylabel(wrapped(figure.y_label, _LABEL_WIDTH))
     looks = zip(itertools.cycle(_COLOURS), itertools.cycle(_MARKERS))
     dashes = itertools.cycle(_DASHES)
     drawn = [(_draw_mark(axes, mark, looks, dashes), mark.label) for mark in figure.marks]
@@ -149,9 +146,9 @@ def _draw_figure(panel: SubFigure, figure: Figure) -> Axes:
         legend = axes.legend(artists, [""] * len(named), **_legend_place(figure))
         for text, label in zip(legend.get_texts(), labels, strict=True):
             # `legend` may drop one that starts with "_".
-            text.set_text(_wrapped(label, _HALF_WIDTH if figure.is_half else _LEGEND_WIDTH))
+            text.set_text(wrapped(label, _HALF_WIDTH if figure.is_half else _LEGEND_WIDTH))
     if figure.key:
-        entries = [_wrapped(entry, _LABEL_WIDTH) for entry in figure.key]
+        entries = [wrapped(entry, _LABEL_WIDTH) for entry in figure.key]
         blanks = [Line2D([], [], linestyle="none")] * len(entries)
         panel.legend(
             blanks, entries, loc="outside lower center", ncols=_KEY_COLUMNS, handlelength=0, fontsize=8
@@ -177,7 +174,7 @@ def _write_names(sheet: matplotlib.figure.Figure, axes: Axes, figure: Figure) ->
     sheet.draw_without_rendering()  # Settles the layout.
     named = [mark for mark in figure.marks if isinstance(mark, Named)]
     labels = [
-        Label(_wrapped(name, _NAME_WIDTH), x, y)
+        Label(wrapped(name, _NAME_WIDTH), x, y)
         for mark in named
         for name, x, y in zip(mark.names, np.asarray(mark.x), np.asarray(mark.y), strict=True)
     ]
@@ -227,35 +224,6 @@ def _draw_mark(axes: Axes, mark: Mark, looks: Iterator[tuple[str, str]], dashes:
             )
 
 
-def _draw_bars(panel: SubFigure, bars: Bars) -> None:
-    panel.suptitle(_wrapped(bars.title, _TITLE_WIDTH), x=0.01, ha="left", size=11, weight="bold")
-    ratios = [1.5] + [1] * (len(bars.stacks) - 1)
-    row = panel.subplots(1, len(bars.stacks), sharey=True, squeeze=False, width_ratios=ratios)[0]
-    colours = dict(zip(bars.stacks[0].parts, itertools.cycle(_PART_COLOURS)))
-    places, shown = np.arange(len(bars.names)), {}
-    for axes, stack in zip(row, bars.stacks, strict=True):
-        ends, reach = np.zeros(len(places)), np.zeros(len(places))
-        for part, values in stack.parts.items():
-            if any(values):
-                is_taken_off = max(values) <= 0
-                look = _TAKEN_OFF if is_taken_off else {"color": colours[part], "linewidth": 0}
-                shown[part] = axes.barh(places, values, 0.66, ends, **look)
-                ends = ends + values
-                reach = np.maximum(reach, ends)
-        for place in np.flatnonzero(reach):
-            total = f"{ends[place]:,.{3 if ends.max() < 50 else 0}f}"
-            axes.text(reach[place], float(place), " " + total, va="center", size=8)
-        axes.set_title(stack.title, size=9.5, weight="normal", pad=4)
-        axes.set(xlabel=stack.unit, xlim=(0, 1.3 * reach.max()), ylim=(len(places) - 0.4, -0.6))
-        axes.grid(False, axis="y")
-        axes.tick_params("y", length=0)
-        axes.locator_params("x", nbins=3)
-        axes.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
-    row[0].set_yticks(places, [_wrapped(name, _NAME_WIDTH) for name in bars.names])
-    row[0].xaxis.set_major_formatter("{x:g}")
-    panel.legend(shown.values(), shown, loc="outside lower center", ncols=len(shown), **_SMALL_LEGEND)
-
-
 def _number(axis: Axis, log: bool, whole: bool) -> None:
     """Ticks as plain numbers, since matplotlib's own powers of ten are mathtext."""
     if log:
@@ -265,7 +233,3 @@ def _number(axis: Axis, log: bool, whole: bool) -> None:
     elif whole:
         axis.set_major_locator(ticker.MaxNLocator(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
     axis.set_major_formatter(lambda value, _: f"{value:,.12g}".replace("-", "\N{MINUS SIGN}"))
-
-
-def _wrapped(text: str, width: int) -> str:
-    return textwrap.fill(printable(text), width, max_lines=3, placeholder="...")

@@ -25,7 +25,7 @@ _IDEAL_NAMES = {
 _LINES_IN_A_PLOT = 7  # As many as there are colours.
 
 
-def ledger_bars(ledgers: Sequence[tuple[str, Report | Standing]]) -> Bars | None:
+def ledger_bars(ledgers: Sequence[tuple[str, Report | Standing]], title: str = "The ledger") -> Bars | None:
     """Each panel magnifies the parts that are too thin to see in the one before."""
     drawn = [(name, each.bytes, parts) for name, each in ledgers if each.bytes and (parts := _parts(each))]
     if not drawn:
@@ -39,7 +39,7 @@ def ledger_bars(ledgers: Sequence[tuple[str, Report | Standing]]) -> Bars | None
     if any(bits["container"]):
         stacks.append(Stack("container and coder", "bits", {part: bits[part] for part in _PARTS[3:5]}))
     caption = "Each panel magnifies the small parts of the one before it. The figure after a bar is its sum."
-    return Bars("The ledger", names, stacks, caption=caption)
+    return Bars(title, names, stacks, caption=caption)
 
 
 def _parts(ledger: Report | Standing) -> dict[str, float]:
@@ -85,4 +85,6 @@ def _regret_figure(curves: ClassCurves, specs: Sequence[str], is_half: bool) -> 
     if curves.ideal:
         marks.append(Guide(_IDEAL_NAMES[curves.ideal_kind], list(curves.ideal), list(curves.ideal.values())))
     x_label = f"n, the first bytes of {base_name(curves.file)}"
-    return Figure(f"Regret against {curves.against}", x_label, "bits", marks, log_x=True, is_half=is_half)
+    return Figure(
+        f"Regret against {curves.against}", x_label, "regret, bits", marks, log_x=True, is_half=is_half
+    )

@@ -9,7 +9,7 @@ from mdlzip.lab.cost_map import CostMap
 from mdlzip.lab.ledger import Report
 from mdlzip.lab.portrait import Portrait
 from mdlzip.render import ledger
-from mdlzip.render.figures import Bins, Figure
+from mdlzip.render.figures import Bins, Cuts, Figure, Mark
 from mdlzip.render.ledger_plots import ledger_bars, regret_sections
 from mdlzip.render.page import Heading, Lead, Note, Part, Section, Shaded, Table
 from mdlzip.render.shading import shaded
@@ -18,7 +18,7 @@ from mdlzip.render.text import base_name, counted, figure
 _FINDING_ROWS = 2000
 
 
-def title(reports: Sequence[tuple[str, Report]]) -> str:
+def page_title(reports: Sequence[tuple[str, Report]]) -> str:
     return "Where the bits went in " + (reports[0][0] if len(reports) == 1 else counted(len(reports), "file"))
 
 
@@ -75,16 +75,7 @@ def _one_file(portrait: Portrait) -> Iterator[Section]:
 def _costs(file: str, costs: CostMap) -> Iterator[Section]:
     start, *costliest = costs.excerpts
     yield Heading("What each byte cost")
-    yield Figure(
-        f"Cost along {base_name(file)}",
-        "offset",
-        "bits a byte",
-        [Bins("", costs.edges, np.where(np.isinf(costs.bits_per_byte), np.nan, costs.bits_per_byte))],
-        caption=f"Each step is the mean of {counted(int(costs.edges[1]), 'byte')}. Parameters belong to no "
-        "byte, and are left out." + " An infinite cost is a gap." * bool(np.isinf(costs.bits_per_byte).any()),
-        whole_x=True,
-        height=0.6,
-    )
+    yield _along(file, costs)
     yield Note("Dark bytes surprised the model. Point at one for its cost and offset.")
     if not costliest:
         yield shaded(start, "The whole file")
@@ -96,3 +87,14 @@ def _costs(file: str, costs: CostMap) -> Iterator[Section]:
     for each in costs.excerpts:
         place = f"{counted(len(each.data), 'byte')} from offset {each.offset:,}"
         yield shaded(each, f"{place}, at {figure(float(each.bits.mean()), 2)} bits a byte")
+
+
+def _along(file: str, costs: CostMap) -> Figure:
+    is_infinite = np.isinf(costs.bits_per_byte)
+    marks: list[Mark] = [Bins("", costs.edges, np.where(is_infinite, np.nan, costs.bits_per_byte))]
+    if is_infinite.any():
+        marks.append(Cuts("infinite", costs.edges[:-1][is_infinite]))
+    step = counted(int(costs.edges[1]), "byte")
+    caption = f"Each step is the mean of {step}. Parameters belong to no byte, and are left out."
+    title = f"Cost along {base_name(file)}"
+    return Figure(title, "offset", "bits a byte", marks, caption=caption, whole_x=True, height=0.6)

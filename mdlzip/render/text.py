@@ -1,6 +1,7 @@
 """Small pieces of text."""
 
 import math
+import textwrap
 
 
 def printable(text: str) -> str:
@@ -29,3 +30,8 @@ def figure(value: float | None, places: int) -> str:
 
 def base_name(file: str) -> str:
     return file.rpartition("/")[2]
+
+
+def wrapped(text: str, width: int) -> str:
+    """For a plot: printable, and in at most three lines."""
+    return textwrap.fill(printable(text), width, max_lines=3, placeholder="...")

@@ -32,7 +32,13 @@ def plots(
 
 
 def bars(summary: Summary) -> Bars | None:
-    return ledger_bars([(standing.spec, standing) for standing in summary.standings])
+    title = f"The ledger of {_extent(summary)}"
+    return ledger_bars([(standing.spec, standing) for standing in summary.standings], title)
+
+
+def _extent(summary: Summary) -> str:
+    files = sum(bool(row.cells) for row in summary.rows)
+    return f"{counted(files, 'file')}, {counted(summary.bytes, 'byte')}"
 
 
 def front(summary: Summary) -> Figure | None:
@@ -56,7 +62,7 @@ def front(summary: Summary) -> Figure | None:
             marks.append(Named(label, x, y, [numbers.get(spec, spec) for spec in group]))
     x, y = zip(*sorted(place for each, place in places.items() if each.is_on_front), strict=True)
     return Figure(
-        f"Size against speed, on {counted(len(summary.rows), 'file')} of {counted(summary.bytes, 'byte')}",
+        f"Size against speed, on {_extent(summary)}",
         "encoding speed, MB/s",
         f"{LENGTHS[summary.measure]}, bits a byte",
         [*marks, Front("Pareto front", x, y)],

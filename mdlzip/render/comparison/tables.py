@@ -86,15 +86,15 @@ class Summary:
             "code": lambda each: each.spec,
             "total bits": lambda each: "failed" if each.failures else figure(each.total_bits, self.places),
             "over best": lambda each: excess(each.total_bits, lowest),
-            "total bits/byte": lambda each: figure(each.total_bits_per_byte, 3),
-            "mean bits/byte": lambda each: figure(each.mean_bits_per_byte, 3),
+            "total bits/B": lambda each: figure(each.total_bits_per_byte, 3),
+            "mean bits/B": lambda each: figure(each.mean_bits_per_byte, 3),
             "files won": lambda each: f"{each.wins:,}",
             "encode MB/s": lambda each: speed(each.encode_bytes_per_second),
             "decode MB/s": lambda each: speed(each.decode_bytes_per_second),
             "Pareto front": lambda each: "yes" * each.is_on_front,
         }
         if len(self.rows) == 1:
-            without = *without, "mean bits/byte", "files won"
+            without = *without, "mean bits/B", "files won"
         columns = {name: cell for name, cell in columns.items() if name not in without}
         rows = [[cell(standing) for cell in columns.values()] for standing in self.standings]
         return Table(list(columns), rows, text_columns=(1,), key_columns=2, sortable=True)
@@ -143,7 +143,7 @@ class Summary:
 
 def breakable(spec: str) -> str:
     """With a space wherever a heading may wrap."""
-    return re.sub(r"(?<=[:,+/])(?=\S)", " ", spec)
+    return re.sub(r"(?<=[:,+/])(?=[^\s:])", " ", spec)
 
 
 def per_byte(bits: float | None, size: int) -> float | None:
