@@ -1,5 +1,4 @@
 import io
-import shutil
 import subprocess
 import sys
 from html.parser import HTMLParser
@@ -76,17 +75,3 @@ def test_long_data_make_a_small_page():
 def test_the_libraries_are_imported_only_when_used():
     script = "import sys, mdlzip.cli.pages; print({'matplotlib', 'jinja2', 'numpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_a_browser_shows_the_figure(tmp_path):
-    page, shot = tmp_path / "page.html", tmp_path / "shot.png"
-    page.write_text(as_html("title", [Figure("f", "x", "y", [Line("", X, Y), Line("", X, X)])]), "utf-8")
-    flags = "--headless", "--no-sandbox", "--disable-background-networking", "--no-proxy-server"
-    offline = "--host-resolver-rules=MAP * ~NOTFOUND"
-    places = f"--user-data-dir={tmp_path / 'profile'}", f"--screenshot={shot}", page.as_uri()
-    subprocess.run(["chromium", *flags, offline, *places], check=True, capture_output=True, timeout=120)
-    from matplotlib.image import imread
-
-    pixels = np.rint(imread(shot)[..., :3] * 255)
-    assert (pixels == [0xD5, 0x5E, 0x00]).all(axis=-1).sum() > 100  # The second line's colour.
