@@ -17,13 +17,15 @@ def blocks(page, language):
     return re.findall(f"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/codes.md", "docs/library.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/codes.md", "docs/library.md", "docs/sharing.md"])
 def test_the_python_examples_run(page, capsys):
     exec("\n".join(blocks(page, "python")), {})
     assert capsys.readouterr().out
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/codes.md", "docs/command.md", "docs/report.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/codes.md", "docs/command.md", "docs/report.md", "docs/sharing.md"]
+)
 def test_the_commands_run(page, tmp_path):
     for folder in ("corpora", "docs"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
