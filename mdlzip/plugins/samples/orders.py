@@ -8,6 +8,7 @@ JOINT_STAGES = 2 * LANES
 # In samples. How many sensors move together changes more slowly than a sound does.
 _JOINT_MEMORY, _JOINT_MEMORY_OF_MANY, _OWN_MEMORY = 1000, 4000, 96
 _MISS_RATE, _LEAST_MISS = 0.007, 0.05
+_STEADY_RATE, _LEAST_STEADY_SHARE = 0.002, 0.35
 _SHARPNESS = 16  # An order's weight is about its misses to the power of minus this.
 _ONE_DOUBLING = 1 << 23  # In the bits of a float32, which are nearly its logarithm.
 _WIDEST_GAP = 5 * _ONE_DOUBLING // 2
@@ -22,6 +23,8 @@ class Orders:
         self._own = Lattice(LANES, _OWN_MEMORY)
         self._own_errors = backward_errors(LANES)
         self._misses_of_average = 1.0
+        # Channels cancel each other well only if their samples count alike, so their weights change slowly.
+        self._steady_level, self._steady_rate = 0.0, _STEADY_RATE if channels > 1 else 1.0
 
     def predict(self, joint_errors: Table) -> float:
         self._joint.predict(joint_errors)
@@ -40,7 +43,9 @@ class Orders:
         self._misses_of_average += _MISS_RATE * (miss - self._misses_of_average)
         _score(self._joint, value, per_level)
         _score(self._own, value, per_level)
-        self._joint.update(joint_errors, value, per_level * per_level)
+        self._steady_level += self._steady_rate * (level - self._steady_level)
+        steady = max(self._steady_level, _LEAST_STEADY_SHARE * level)
+        self._joint.update(joint_errors, value, 1.0 / (steady * steady))
         self._own.update(self._own_errors, value, per_level * per_level)
 
     def _weights(self, lattice: Lattice, at: int) -> Lanes:
