@@ -24,6 +24,10 @@ class Tool(NamedTuple):
     suffix: str
     compress: str
     decompress: str
+    unpacker: str = ""
+    """The program that decompresses, if that is another."""
+    keeps_headers: bool = True
+    """If not, its round trip cannot be checked byte for byte."""
 
 
 PEERS = [
@@ -48,29 +52,29 @@ class Result(NamedTuple):
     decompress: Cost
 
 
-def run_on(tool: Tool, template: str, names: list[str], folder: Path) -> Cost:
+def run_on(program: str, template: str, names: list[str], folder: Path) -> Cost:
     if "FILES" in template:
         commands = [template.replace("FILES", " ".join(names))]
     else:
         commands = [template.replace("{}", name) for name in names]
-    costs = [run([tool.program, *c.split()], cwd=folder, stderr=subprocess.DEVNULL) for c in commands]
+    costs = [run([program, *c.split()], cwd=folder, stderr=subprocess.DEVNULL) for c in commands]
     return Cost(sum(cost.cpu_seconds for cost in costs), max(cost.peak_mib for cost in costs))
 
 
-def round_trip(tool: Tool, files: list[Path]) -> Result:
+def round_trip(tool: Tool, files: list[Path], extension: str = "") -> Result:
     # Numbered copies: names from two folders cannot clash, and none needs quoting.
-    names = [str(number) for number in range(len(files))]
+    names = [f"{number}{extension}" for number in range(len(files))]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for file, name in zip(files, names, strict=True):
             shutil.copyfile(file, folder / name)
-        compress = run_on(tool, tool.compress, names, folder)
+        compress = run_on(tool.program, tool.compress, names, folder)
         for name in names:
             (folder / name).unlink()
         archives = [name + tool.suffix for name in names]
-        decompress = run_on(tool, tool.decompress, archives, folder)
+        decompress = run_on(tool.unpacker or tool.program, tool.decompress, archives, folder)
         for file, name in zip(files, names, strict=True):
-            if not filecmp.cmp(file, folder / name, shallow=False):
+            if tool.keeps_headers and not filecmp.cmp(file, folder / name, shallow=False):
                 raise click.ClickException(f"{tool.name} did not give {file} back")
         return Result([(folder / archive).stat().st_size for archive in archives], compress, decompress)
 

@@ -8,10 +8,10 @@ from mdlzip.archive.frames import MAX_BLOCK_SIZE
 from mdlzip.errors import SpecError, blaming
 from mdlzip.model import Plan, Planner
 from mdlzip.numeric.base import NumericModel
-from mdlzip.numeric.headers import stated_layout
 from mdlzip.numeric.layout import Layout
 
 DEFAULT_MODEL = "mix"
+_RESTATED = ("dtype", "channels", "offset", "planar")
 
 
 @dataclass(frozen=True)
@@ -90,21 +90,19 @@ class _OneModel(Planner):
         self._start = 0
 
     def plan(self, ahead: bytes) -> Plan:
-        """Only the first block has a header, so a numeric model is told the layout of the others."""
+        """A header or an offset tells only of the first block, so a numeric model is told of the others."""
         start, self._start = self._start, self._start + len(ahead)
         if start == 0:
-            self._stated = stated_layout(ahead)
-        layout = self._stated and self._stated.within(start, len(ahead))
-        if start == 0 or layout is None or not _reads_headers(registry.method(self._model)):
+            method = registry.method(self._model)
+            if isinstance(method.model, NumericModel) and not method.filter:
+                self._stated = method.model.layout_of_input(ahead)
+        if start == 0 or self._stated is None:
             return Plan(len(ahead), self._model)
         (stage,) = spec.parse(self._model)
-        given = {key: value for key, value in stage.settings.items() if key == "channels" and int(value)}
-        settings = stage.settings | layout.options(len(ahead)) | given
-        return Plan(len(ahead), str(stage._replace(settings=settings)))
+        kept = {key: value for key, value in stage.settings.items() if key not in _RESTATED}
+        layout = self._stated.within(start, len(ahead))
+        options = layout.options(len(ahead)) if layout else {"dtype": "u1", "offset": str(len(ahead))}
+        return Plan(len(ahead), str(stage._replace(settings=kept | options)))
 
     def block_size(self) -> int:
         return registry.method(self._model).model.block_size()
-
-
-def _reads_headers(method: registry.Method) -> bool:
-    return not method.filter and isinstance(method.model, NumericModel) and method.model.dtype == "auto"

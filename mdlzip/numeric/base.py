@@ -12,9 +12,9 @@ from mdlzip.coding.findings import Finding
 from mdlzip.errors import DamagedError, ModelError, SpecError
 from mdlzip.model import Hindsight, Model, ReferenceClass
 from mdlzip.numeric.extent import Extent
-from mdlzip.numeric.headers import recognise
+from mdlzip.numeric.headers import recognise, stated_layout
 from mdlzip.numeric.integers import integer_bits, receive_integer
-from mdlzip.numeric.layout import DTYPES, MAX_CHANNELS, Layout
+from mdlzip.numeric.layout import DTYPES, ENDLESS, MAX_CHANNELS, Layout
 from mdlzip.numeric.samples import Samples
 from mdlzip.numeric.stored import Stored, stored_samples
 from mdlzip.numeric.text import TextCode
@@ -49,13 +49,26 @@ class LaidOut(Plugin):
         else:
             offset, sample_type = min(self.offset, len(block)), DTYPES[self.dtype]
             layout = Layout(offset, max(len(block) - offset - self.tail, 0) // sample_type[0], *sample_type)
-        if layout is None or self.channels in (0, layout.channels):
-            return layout
-        spare = layout.count % self.channels * self.planar
-        return layout._replace(count=layout.count - spare, channels=self.channels, is_planar=self.planar == 1)
+        return layout and self._with_channels(layout)
+
+    def layout_of_input(self, start: bytes) -> Layout | None:
+        """As `layout_of`, for an input of unknown length that has this first block."""
+        layout = (
+            stated_layout(start)
+            if self.dtype == "auto"
+            else Layout(self.offset, ENDLESS, *DTYPES[self.dtype])
+        )
+        layout = layout or (Layout(0, ENDLESS) if self.channels else None)
+        return layout and self._with_channels(layout)
 
     def layout_options(self) -> dict[str, str]:
         return {key: str(value) for key, value in self.settings().items() if key in LaidOut.options()}
+
+    def _with_channels(self, layout: Layout) -> Layout:
+        if self.channels in (0, layout.channels):
+            return layout
+        spare = layout.count % self.channels * self.planar
+        return layout._replace(count=layout.count - spare, channels=self.channels, is_planar=self.planar == 1)
 
 
 class NumericModel(LaidOut, Model):

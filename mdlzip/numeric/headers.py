@@ -4,13 +4,12 @@ import math
 import re
 import struct
 
-from mdlzip.numeric.layout import MAX_CHANNELS, WIDTHS, Layout
+from mdlzip.numeric.layout import ENDLESS, MAX_CHANNELS, WIDTHS, Layout
 
 _NPY_MAGIC = b"\x93NUMPY"
 _PCM, _EXTENSIBLE = 1, 0xFFFE
 # A program that writes to a pipe leaves the length as zero, or as about the most that it can be.
 _LEAST_UNKNOWN_LENGTH = 0x7FFF0000
-_ENDLESS = 1 << 62
 
 
 def recognise(block: bytes) -> Layout | None:
@@ -20,7 +19,7 @@ def recognise(block: bytes) -> Layout | None:
 
 
 def stated_layout(start: bytes) -> Layout | None:
-    """The layout of a whole file, from its start. A count beyond 2**58 means that the header gives none."""
+    """The layout of a whole file, from its start. Its count is 2**62 if the header gives none."""
     try:
         layout = _of_npy(start) if start.startswith(_NPY_MAGIC) else _of_wav(start)
     except struct.error:  # The header is cut short.
@@ -64,7 +63,7 @@ def _of_wav(block: bytes) -> Layout | None:
         elif name == b"data":
             if not width:
                 return None
-            count = (length if 0 < length < _LEAST_UNKNOWN_LENGTH else _ENDLESS) // width
+            count = length // width if 0 < length < _LEAST_UNKNOWN_LENGTH else ENDLESS
             return Layout(at, count, width, width > 1, order == ">", channels)
         elif not name.isascii() or name < b" ":  # Or a file of zeros would be walked to its end.
             return None

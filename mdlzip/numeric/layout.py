@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 WIDTHS = (1, 2, 3, 4, 8)
 MAX_CHANNELS = 1 << 16
+ENDLESS = 1 << 62
+"""The count of samples that go on to the end of the input."""
 
 DTYPES = {
     f"{sign}{width}{order}": (width, sign == "i", order == "be")

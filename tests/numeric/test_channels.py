@@ -64,3 +64,18 @@ class Range(NumericClass):
 @pytest.mark.parametrize("block", [npy(TABLE), npy(TABLE.T.copy()) + b"more", b"bytes", npy(TABLE[:0])])
 def test_a_class_pays_for_all_but_the_samples_as_a_model_does(block):
     assert Range().hindsight(block).best_bits == pytest.approx(coded(Flat(), block), abs=1e-6)
+
+
+@pytest.mark.parametrize("block_size", [1000, 4001])
+def test_raw_samples_keep_their_places_through_later_blocks(block_size):
+    ramps = np.arange(4000)[:, None] * [70, -3]
+    raw = bytes(1501) + ramps.astype("<i4").reshape(-1, 1).view("u1")[:, :3].tobytes()
+    archive = mdlzip.compress(raw, "samples:dtype=i3,channels=2,offset=1501", block_size=block_size)
+    assert mdlzip.decompress(archive) == raw
+    assert len(archive) < 200 * (len(raw) // block_size + 1)
+
+
+def test_raw_planes_take_turns():
+    model = Flat(dtype="i2", channels=3, planar=1)
+    coded(model, TABLE.T.tobytes() + b"odd")
+    assert model.seen == TABLE.ravel().tolist()

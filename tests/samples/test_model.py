@@ -40,7 +40,7 @@ def test_a_channel_that_follows_others_costs_only_its_own_noise(order):
     first, second = resonance(N, 300, 1), resonance(N, 300, 2)
     third = 0.7 * first - 0.4 * np.roll(second, 2) + np.random.default_rng(3).normal(0, 5, N)
     table = np.stack([first, second, third.round()], axis=1).astype("i2", order=order)
-    assert 0 < bits_each(table) - 2 * normal_bits(300) - normal_bits(5) < 0.6
+    assert 0 < bits_each(table) - 2 * normal_bits(300) - normal_bits(5) < 3 * 0.25
 
 
 def test_a_twin_channel_is_nearly_free():

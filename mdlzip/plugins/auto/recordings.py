@@ -7,7 +7,7 @@ from mdlzip.kit import Layout, stated_layout
 _MAGICS = {b"WAVE": 8, b"\x93NUMPY": 0}  # With their places in a header.
 _LONGEST_HEADER = 8 << 10
 _LEAST_INSIDE = 8 << 10
-_NO_STATED_END = 1 << 58
+_NO_STATED_END = 1 << 62
 
 
 class Recording(NamedTuple):
