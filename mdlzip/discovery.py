@@ -33,6 +33,7 @@ _BUILT_IN_MODULES = (
     *("samples", "mix", "lms", "x86", "words", "auto"),
     *("markov", "trees", "nml", "mixtures", "orders", "segments"),
     *("histogram", "lags", "numbers"),
+    "parametric",
 )
 _HOOKS = {
     "mdlzip_models": Model,

@@ -1,0 +1,76 @@
+"""Draws a sample under any distribution function, in one step of the coder however far out it lies.
+
+The integers are grouped into rungs, which widen with the distance from the centre as floating-point numbers
+do. Each rung has its mass and a little more, so no value is impossible and rounding cannot reorder them.
+"""
+
+from typing import Generic, Protocol, TypeVar
+
+from mdlzip.kit import Channel, DamagedError, Samples, bit_length
+
+_PRECISION = 14  # A rung is one value, or at most 2**-13 of the scale or of the distance.
+_TOTAL = 1 << 49
+# It must exceed a curve's rounding errors, which are a few units. So the least probability is 2**-44.
+_FLOOR = 32
+_CAPPED_BELOW = 16 * _FLOOR
+
+
+class Curve(Protocol):
+    centre: int
+    scale: float
+
+    def below(self, value: int) -> float:
+        """The probability of less than this. It may not fall by 2**-45 as the value rises."""
+
+
+C = TypeVar("C", bound=Curve)
+
+
+class Ladder(Generic[C]):
+    """`capped` counts the samples that were so unlikely that the floor made them visibly cheaper."""
+
+    def __init__(self, curve: C) -> None:
+        self.curve = curve
+        self.capped = self.cells = self._centre = self._shift = self._first = 0
+
+    def draw(self, channel: Channel, samples: Samples, origin: int, low: int, high: int) -> int:
+        """Draw and settle a sample that is known to be from `low` to `high`. The curve starts at `origin`.
+
+        Knowing that only shortens the decoder's search. The mass outside lies unused in the two end cells.
+        """
+        self._centre = origin + self.curve.centre
+        self._shift = max(bit_length(int(self.curve.scale)) - _PRECISION, 0)
+        self._first = self._rung(low) - 1
+        self.cells = self.cell_of(high) + 2
+        cell = samples.cell(channel, self)
+        if abs(self._start(cell)) > 3.0 * self.curve.scale:
+            self.capped += self.below(cell + 1) - self.below(cell) < _CAPPED_BELOW
+        value = samples.uniform(
+            channel, self._centre + self._start(cell), self._centre + self._start(cell + 1) - 1
+        )
+        if not low <= value <= high:
+            raise DamagedError("a sample lies outside its channel's range")
+        return value - origin
+
+    def cell_of(self, value: int) -> int:
+        return self._rung(value) - self._first
+
+    def below(self, cell: int) -> int:
+        if cell == 0:
+            return 0
+        share = 1.0 if cell == self.cells else self.curve.below(self.curve.centre + self._start(cell))
+        return int(share * _TOTAL) + cell * _FLOOR
+
+    def _rung(self, value: int) -> int:
+        """Rungs 0 and -1 meet at the centre, and the two sides mirror each other."""
+        sign = value - self._centre >> 63
+        distance = (value - self._centre ^ sign) >> self._shift
+        octave = max(bit_length(distance) - _PRECISION - 1, 0)
+        return (octave << _PRECISION) + (distance >> octave) ^ sign
+
+    def _start(self, cell: int) -> int:
+        """The cell's least value, less the centre."""
+        rung = cell + self._first
+        octave = max((abs(rung) >> _PRECISION) - 1, 0)
+        distance = abs(rung) - (octave << _PRECISION) << octave + self._shift
+        return distance if rung >= 0 else -distance
