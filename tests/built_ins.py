@@ -47,6 +47,10 @@ _VALUES = {
     "lags:count": ("0,max_lag=4", "3,max_lag=8"),  # Plain Python takes minutes to search more.
     "lags:max_lag": (8,),
     "lags:noise": (),
+    "poisson:luck": (),
+    "normal:unknown": ("location,sigma=30", "scale,mean=99.5"),
+    "normal:mean": (),
+    "normal:sigma": (),
     # These only guide the reader, which decoding never runs.
     **{f"numbers:{key}": () for key in ("column", "delimiter", "decimal", "header", "missing")},
     "numbers:precision": (-1, 2),
@@ -65,6 +69,9 @@ _SLOW = (
     "histogram",
     "monotone",
     "lags",
+    "poisson",
+    "geometric",
+    "normal",
 )
 
 

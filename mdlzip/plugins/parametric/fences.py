@@ -76,7 +76,7 @@ class Fences:
         self.lows[lane], self.highs[lane], self._inliers[lane], self._outliers[lane] = fence
 
     def draws_outlier(self, channel: Channel, samples: Samples, lane: int) -> bool:
-        """Draw the next sample if it is an outlier. All places for them are as likely, and all values."""
+        """Draw the next sample if it is an outlier. All places are as likely, and all values on a side."""
         if not self._outliers[lane]:
             return False
         low, high, inliers = self.lows[lane], self.highs[lane], self._inliers[lane]
@@ -84,8 +84,7 @@ class Fences:
             self._inliers[lane] -= 1
             return False
         self._outliers[lane] -= 1
-        under, over = float(low - samples.low), float(samples.high - high)
-        if not under or (over and samples.reaches(channel, high + 1, over / (under + over))):
+        if low == samples.low or (high < samples.high and samples.reaches(channel, high + 1, 0.5)):
             samples.uniform(channel, high + 1, samples.high)
         else:
             samples.uniform(channel, samples.low, low - 1)
