@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import click
+import constriction
 import numpy as np
-from constriction.stream import model, queue
 from measure import print_table, rounds_option
 from numpy.typing import NDArray
 
@@ -22,6 +22,7 @@ SOURCES = [("poisson", 3), ("poisson", 100), ("poisson", 10**6), ("geometric", 3
 SOURCES += [("normal", 3), ("normal", 100), ("normal", 10_000)]
 STRETCH = 5000
 
+model, queue = constriction.stream.model, constriction.stream.queue
 Integers = NDArray[np.int32]
 
 
