@@ -1,8 +1,8 @@
 """Sets the parametric codes beside constriction, coding the same samples with the same kind of model.
 
-For a two-part code constriction gets the fitted distribution, free of charge. For Jeffreys' mixture it gets each
-sample's predictive distribution, which its decoder must work out one sample at a time. It is timed on a
-short stretch then, as its time is in proportion to the length. mdlzip's times are of whole archives, on one thread.
+For a two-part code constriction gets the fitted distribution, and does not pay for it. For Jeffreys' mixture
+it gets each sample's predictive distribution, worked out in Python one sample at a time, as its decoder
+needs. It is then timed on a short stretch. mdlzip's figures are of whole archives, on one thread.
 """
 
 import math

@@ -47,8 +47,12 @@ _VALUES = {
     "lags:count": ("0,max_lag=4", "3,max_lag=8"),  # Plain Python takes minutes to search more.
     "lags:max_lag": (8,),
     "lags:noise": (),
+    # These expand text, so some of it is left to the code for headers.
+    "poisson:form": tuple(
+        f"{form},dtype=u1,tail=700" for form in ("jeffreys", "snml", "two-part", "nml", "luckiness")
+    ),
+    "normal:unknown": ("location,sigma=60,dtype=u1,tail=700", "scale,mean=60.5,dtype=u1,tail=700"),
     "poisson:luck": (),
-    "normal:unknown": ("location,sigma=30", "scale,mean=99.5"),
     "normal:mean": (),
     "normal:sigma": (),
     # These only guide the reader, which decoding never runs.

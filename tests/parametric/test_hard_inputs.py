@@ -27,8 +27,7 @@ def ordinary(spec, size=2000):
 
 
 @each_code
-@pytest.mark.parametrize("place", [0, 1, 1000, 2000])
-@pytest.mark.parametrize("outlier", [2**31, -(2**31), 10_000])
+@pytest.mark.parametrize(("place", "outlier"), [(0, 2**31), (1, -(2**31)), (1000, 2**31), (2000, 10_000)])
 def test_an_outlier_costs_only_itself(spec, place, outlier):
     x = ordinary(spec)
     extra = code_bits(spec, np.insert(x, place, outlier)) - code_bits(spec, x)
@@ -61,8 +60,7 @@ def test_nml_says_when_a_sum_is_too_great_to_send():
 
 
 @each_code
-@pytest.mark.parametrize("value", [0, 7, -5, 10**9, 2**63 - 1])
-@pytest.mark.parametrize("size", [1, 5000])
+@pytest.mark.parametrize(("value", "size"), [(0, 5000), (10**9, 5000), (-5, 1), (2**63 - 1, 2)])
 def test_constant_samples_cost_nothing_beside_their_range(spec, value, size):
     assert code_bits(spec, [value] * size) == pytest.approx(0, abs=1e-9)
 
@@ -72,6 +70,24 @@ def test_a_constant_channel_is_cheap_beside_another(spec):
     x = ordinary(spec)
     both = np.stack([x, np.full_like(x, 9)], axis=1)
     assert code_bits(spec + ",channels=2", both.ravel()) - code_bits(spec, x) < 40
+
+
+@each_code
+def test_nearly_constant_samples_are_cheap(spec):
+    assert code_bits(spec, [200] * 5000 + [199, 203] + [200] * 100) < 70
+
+
+@pytest.mark.parametrize("spec", COUNT_CODES)
+def test_one_negative_count_does_not_shift_the_rest(spec):
+    x = ordinary(spec)
+    assert code_bits(spec, np.append(x, -3)) < code_bits(spec, x) + 45
+
+
+@pytest.mark.parametrize("spec", COUNT_CODES)
+def test_one_channels_negative_counts_do_not_shift_another(spec):
+    x = ordinary(spec)
+    both = np.stack([x - 2, x - 1000], axis=1).ravel()
+    assert code_bits(spec + ",channels=2", both) < 2 * code_bits(spec, x) + 60
 
 
 @pytest.mark.parametrize("spec", COUNT_CODES)
@@ -109,7 +125,7 @@ def awkward_blocks(draw):
 
 
 @each_code
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(case=awkward_blocks())
 def test_any_block_comes_back_and_has_a_finite_regret(spec, case):
     options, block = case

@@ -45,7 +45,9 @@ def test_the_penalised_regret_of_luckiness_nml_is_its_normaliser(size, sigma):
 
 
 @each_unknown
-@pytest.mark.parametrize(("mean", "sigma"), [(0.3, 0.25), (5, 0.6), (-2.5, 3), (100, 4.5), (9, 2000)])
+@pytest.mark.parametrize(
+    ("mean", "sigma"), [(0.3, 0.25), (5, 0.6), (7, 2.7), (-2.5, 3), (100, 4.5), (9, 2000)]
+)
 def test_the_class_is_the_best_rounded_normal(unknown, mean, sigma):
     x, (spec, given) = sample("normal", 1000, mean, sigma), known(unknown, mean, sigma)
     best = report(spec, x).best_in_class_bits - preamble_bits(x)

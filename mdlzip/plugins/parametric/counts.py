@@ -55,10 +55,10 @@ class CountDrawer:
     What a lane learns is summed in `reals`, which cannot overflow. A fixed lane has its mean there.
     """
 
-    def __init__(self, curve: PoissonCurve | GeometricCurve, is_tilted: bool, channels: int) -> None:
-        self.ladder, self._is_tilted = Ladder(curve), is_tilted
-        self.stages, self.counts, self.sums = (zeros(channels, "q") for _ in range(3))
-        self.reals = zeros(channels, "d")
+    def __init__(self, ladder: Ladder[PoissonCurve | GeometricCurve], is_tilted: bool, lanes: int) -> None:
+        self.ladder, self._is_tilted = ladder, is_tilted
+        self.stages, self.counts, self.sums = (zeros(lanes, "q") for _ in range(3))
+        self.reals = zeros(lanes, "d")
 
     def draw(self, channel: Channel, samples: Samples, lane: int, low: int, high: int) -> None:
         stage, count, origin = self.stages[lane], self.counts[lane], min(low, 0)
@@ -74,7 +74,7 @@ class CountDrawer:
                 self.ladder.curve.fixed(self.reals[lane])
             else:
                 self.ladder.curve.sharing(float(self.sums[lane]), count - 1)
-            value = self.ladder.draw(channel, samples, origin, low, high)
+            value = self.ladder.draw(channel, samples, lane, origin, low, high)
         if stage == _SHARING:
             self.counts[lane], self.sums[lane] = count - 1, max(self.sums[lane] - value, 0)
         elif stage != _FIXED:
@@ -104,19 +104,22 @@ class CountCode:
         raise NotImplementedError
 
     def reach(self, counted: Counted) -> tuple[float, float]:
-        origin = min(counted.low, 0)
+        origin = self.origin(counted.low)
         low, high = self.around(counted.mean(origin))
-        # If the bulk is negative it is measured from its least sample, which has yet to be found.
-        return (origin - high if origin else low), origin + high
+        # Counts that reach 0 may go on below it, and then start from a least one that has yet to be found.
+        return (low if low and not origin else origin - high), origin + high
 
-    def best_bits(self, counted: Counted, low: int) -> float:
-        return self.bits(counted, min(low, 0), counted.mean(min(low, 0)))
+    def origin(self, low: int) -> int:
+        return min(low, 0)
+
+    def best_bits(self, counted: Counted, origin: int) -> float:
+        return self.bits(counted, origin, counted.mean(origin))
 
     def sums(self, count: int, most: int) -> Sums:
         return Sums(self.curve is GeometricCurve, count, most, self._luck)
 
     def fit(self, values: NDArray[np.int64], counted: Counted, fence: Fence) -> list[int]:
-        origin, stage = min(fence.low, 0), self._stage(fence)
+        origin, stage = self.origin(fence.low), self._stage(fence)
         if stage == _FIRST:
             return [int(values[0]) - origin]
         if stage == _SHARING:
@@ -126,8 +129,9 @@ class CountCode:
         neighbours = range(max(min(nearest, points - 1) - 1, 0), min(nearest + 2, points))
         return [min(neighbours, key=lambda at: self.bits(counted, origin, self.mean_at((at + 0.5) * step)))]
 
-    def drawer(self, channels: int) -> CountDrawer:
-        return CountDrawer(self.curve(), self._form == "snml", channels)
+    def drawer(self, lanes: int, count: int) -> CountDrawer:
+        ladder = Ladder(self.curve(), lanes, count * (self._form == "two-part"))
+        return CountDrawer(ladder, self._form == "snml", lanes)
 
     def receive(self, channel: Channel, drawer: CountDrawer, lane: int, fence: Fence) -> None:
         stage = drawer.stages[lane] = self._stage(fence)
@@ -143,7 +147,7 @@ class CountCode:
     def describe(
         self, drawer: CountDrawer, lane: int, fence: Fence, counted: Counted, samples: Samples
     ) -> Row:
-        origin = min(fence.low, 0)
+        origin = self.origin(fence.low)
         mean = drawer.reals[lane] if drawer.stages[lane] == _FIXED else counted.mean(origin)
         zero = samples.zero + samples.unit * origin
         return int(zero), zero + samples.unit * mean

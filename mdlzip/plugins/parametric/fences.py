@@ -5,14 +5,14 @@ ends and how many samples lie outside. If its ends are equal, the samples inside
 """
 
 import math
-from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from mdlzip.kit import Channel, DamagedError, Samples, integer_bits, receive_between, receive_integer, zeros
 from mdlzip.plugins.parametric.likelihood import Counted
 
 _FENCE_BITS = 16
 _MOST_WIDENINGS = 32
+_NEARLY_ALL = 0.99
 
 
 class Fence(NamedTuple):
@@ -22,30 +22,50 @@ class Fence(NamedTuple):
     outliers: int
 
 
-def choose_fence(
-    counted: Counted,
-    whole: Fence,
-    reach: Callable[[Counted], tuple[float, float]],
-    bits: Callable[[Counted, int], float],
-) -> Fence:
-    """`whole`, unless a fence would be shorter that leaves out only samples beyond the others' `reach`.
+class Fenced(Protocol):
+    """What the search for a fence asks of a family."""
 
-    `bits` is the best length of some samples in a range with a given least value.
-    """
-    inside = counted.between(counted.quantile(0.25), counted.quantile(0.75))
+    def reach(self, counted: Counted) -> tuple[float, float]:
+        """The values that would be no outliers beside these samples."""
+
+    def origin(self, low: int) -> int:
+        """Where the family is measured from, in a range that starts here."""
+
+    def best_bits(self, counted: Counted, origin: int) -> float:
+        """The length under the family's best member."""
+
+
+def choose_fence(counted: Counted, whole: Fence, family: Fenced) -> Fence:
+    """The shortest of `whole` and the fences that leave out only rare or unreachable samples."""
+    core = counted.between(counted.quantile(0.25), counted.quantile(0.75))
+    reached = _widened(core, counted, family)
+    insides = [reached]
+    if family.origin(reached.low) < 0 <= core.low:  # A few negative counts need not shift the rest.
+        insides.append(reached.between(0, reached.high))
+    if core.low == core.high and core.size >= _NEARLY_ALL * counted.size:
+        insides.append(core)
+    lengths, origin = [], family.origin(whole.low)
+    for inside in insides:
+        fence = Fence(inside.low, inside.high, inside.size, counted.size - inside.size)
+        if fence.low == fence.high:
+            lengths.append((_fence_bits(fence, whole), fence))
+        elif fence.outliers or family.origin(fence.low) != origin:
+            bits = family.best_bits(inside, family.origin(fence.low))
+            lengths.append((_fence_bits(fence, whole) + bits, fence))
+    return min([*lengths, (family.best_bits(counted, origin), whole)])[1] if lengths else whole
+
+
+def _widened(inside: Counted, counted: Counted, family: Fenced) -> Counted:
+    """Take in whatever is within reach of the samples so far, until no more are."""
     for _ in range(_MOST_WIDENINGS):
-        low, high = reach(inside)
+        low, high = family.reach(inside)
         wider = counted.between(
-            _within(low, counted.low, inside.low), _within(high, inside.high, counted.high)
+            min(max(int(low), counted.low), inside.low), max(min(int(high), counted.high), inside.high)
         )
-        if len(wider.values) == len(inside.values):
-            break
+        if len(wider.values) in (len(inside.values), len(counted.values)):
+            return wider
         inside = wider
-    fence = Fence(inside.low, inside.high, inside.size, counted.size - inside.size)
-    if not (fence.outliers or fence.low == fence.high or whole.low < 0 <= fence.low):
-        return whole
-    inside_bits = bits(inside, fence.low) if fence.low < fence.high else 0.0
-    return fence if inside_bits + _fence_bits(fence, whole) < bits(counted, whole.low) else whole
+    return inside
 
 
 def fence_parameters(fence: Fence, whole: Fence) -> list[int]:
@@ -68,9 +88,9 @@ def receive_fence(channel: Channel, whole: Fence) -> Fence:
 class Fences:
     """Every channel's, while its samples are drawn."""
 
-    def __init__(self, channels: int) -> None:
-        self.lows, self.highs = zeros(channels, "q"), zeros(channels, "q")
-        self._inliers, self._outliers = zeros(channels, "q"), zeros(channels, "q")
+    def __init__(self, lanes: int) -> None:
+        self.lows, self.highs = zeros(lanes, "q"), zeros(lanes, "q")
+        self._inliers, self._outliers = zeros(lanes, "q"), zeros(lanes, "q")
 
     def set(self, lane: int, fence: Fence) -> None:
         self.lows[lane], self.highs[lane], self._inliers[lane], self._outliers[lane] = fence
@@ -89,10 +109,6 @@ class Fences:
         else:
             samples.uniform(channel, samples.low, low - 1)
         return True
-
-
-def _within(end: float, least: int, most: int) -> int:
-    return min(max(int(end), least), most)
 
 
 def _fence_bits(fence: Fence, whole: Fence) -> float:

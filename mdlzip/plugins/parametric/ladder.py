@@ -6,13 +6,14 @@ do. Each rung has its mass and a little more, so no value is impossible and roun
 
 from typing import Generic, Protocol, TypeVar
 
-from mdlzip.kit import Channel, DamagedError, Samples, bit_length
+from mdlzip.kit import Channel, DamagedError, Samples, bit_length, zeros
 
 _PRECISION = 14  # A rung is one value, or at most 2**-13 of the scale or of the distance.
 _TOTAL = 1 << 49
 # It must exceed a curve's rounding errors, which are a few units. So the least probability is 2**-44.
 _FLOOR = 32
 _CAPPED_BELOW = 16 * _FLOOR
+_MOST_REMEMBERED = 1 << 18
 
 
 class Curve(Protocol):
@@ -27,13 +28,18 @@ C = TypeVar("C", bound=Curve)
 
 
 class Ladder(Generic[C]):
-    """`capped` counts the samples that were so unlikely that the floor made them visibly cheaper."""
+    """`capped` counts the samples that were so unlikely that the floor made them visibly cheaper.
 
-    def __init__(self, curve: C) -> None:
+    If no lane's curve ever changes, give `fixed_samples`, and weights are remembered as far as there is room.
+    """
+
+    def __init__(self, curve: C, lanes: int, fixed_samples: int) -> None:
         self.curve = curve
+        self._remembered = zeros(min(fixed_samples, _MOST_REMEMBERED), "q")
+        self._places, self._place, self._taken = zeros(lanes, "q"), 0, 1  # A place of 0 is none.
         self.capped = self.cells = self._centre = self._shift = self._first = 0
 
-    def draw(self, channel: Channel, samples: Samples, origin: int, low: int, high: int) -> int:
+    def draw(self, channel: Channel, samples: Samples, lane: int, origin: int, low: int, high: int) -> int:
         """Draw and settle a sample that is known to be from `low` to `high`. The curve starts at `origin`.
 
         Knowing that only shortens the decoder's search. The mass outside lies unused in the two end cells.
@@ -42,6 +48,9 @@ class Ladder(Generic[C]):
         self._shift = max(bit_length(int(self.curve.scale)) - _PRECISION, 0)
         self._first = self._rung(low) - 1
         self.cells = self.cell_of(high) + 2
+        if not self._places[lane] and self._taken + self.cells < len(self._remembered):
+            self._places[lane], self._taken = self._taken, self._taken + self.cells + 1
+        self._place = self._places[lane]
         cell = samples.cell(channel, self)
         if abs(self._start(cell)) > 3.0 * self.curve.scale:
             self.capped += self.below(cell + 1) - self.below(cell) < _CAPPED_BELOW
@@ -58,8 +67,13 @@ class Ladder(Generic[C]):
     def below(self, cell: int) -> int:
         if cell == 0:
             return 0
+        if self._place and self._remembered[self._place + cell]:
+            return self._remembered[self._place + cell]
         share = 1.0 if cell == self.cells else self.curve.below(self.curve.centre + self._start(cell))
-        return int(share * _TOTAL) + cell * _FLOOR
+        weight = int(share * _TOTAL) + cell * _FLOOR
+        if self._place:
+            self._remembered[self._place + cell] = weight
+        return weight
 
     def _rung(self, value: int) -> int:
         """Rungs 0 and -1 meet at the centre, and the two sides mirror each other."""

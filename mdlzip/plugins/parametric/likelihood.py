@@ -90,7 +90,8 @@ def best_normal(
     variance = counted.mean_square(origin, centre)
     sheppard = math.sqrt(max(variance - 1 / 12, 0.0)) if sigma is None else sigma
     farthest = max(counted.high - origin - centre, centre - (counted.low - origin))
-    if sheppard >= 4 and farthest <= 2 * sheppard**2:  # The density is nearly straight across every cell.
+    # If the density is nearly straight across every cell, this loses about n / (500 sigma**8) nats at most.
+    if sheppard >= min(max((2 * counted.size) ** (1 / 8), 1.5), 4) and farthest <= 2 * sheppard**2:
         return centre, sheppard
     slack = 0.5 if mean is None else 0.0
     tables = counted.values.data, counted.times.data, origin, centre, slack

@@ -169,9 +169,11 @@ class _CountClass(_ParametricClass):
         code, low, high = self.code(), int(values.min()), int(values.max())
         best, sizes = 0.0, []
         for counted in by_channel(values, channels):
-            best += code.best_bits(counted, counted.low)
+            best += code.best_bits(counted, code.origin(counted.low))
             sizes.append(counted.size)
-        most = high - min(low, 0)
+        most = high - code.origin(low)
+        if low < 0 and channels > 1:  # Each has an origin of its own, which the range does not give away.
+            return Hindsight(best)
         if not most:
             return Hindsight(best, 0.0, "bound")
         family = getattr(theory, self.name.capitalize())(max_mean=most)
@@ -213,6 +215,6 @@ class NormalClass(_NormalOptions, _ParametricClass):
         code, low, high = self.code_in("two-part"), int(values.min()), int(values.max())
         best = ideal = 0.0
         for counted in by_channel(values, channels):
-            best += code.best_bits(counted, low)
+            best += code.best_bits(counted, 0)
             ideal += code.asymptotic_regret(Fence(low, high, counted.size, 0))
         return Hindsight(best, ideal, "asymptotic")

@@ -27,10 +27,10 @@ class NormalDrawer:
     and then `squares` is the variance itself. Its first `starts` samples are uniform.
     """
 
-    def __init__(self, channels: int) -> None:
-        self.ladder = Ladder(Student())
-        self.origins, self.starts = zeros(channels, "q"), zeros(channels, "q")
-        self.means, self.weights, self.squares, self.freedoms = (zeros(channels, "d") for _ in range(4))
+    def __init__(self, ladder: Ladder[Student], lanes: int) -> None:
+        self.ladder = ladder
+        self.origins, self.starts = zeros(lanes, "q"), zeros(lanes, "q")
+        self.means, self.weights, self.squares, self.freedoms = (zeros(lanes, "d") for _ in range(4))
 
     def draw(self, channel: Channel, samples: Samples, lane: int, low: int, high: int) -> None:
         weight, freedom = self.weights[lane], self.freedoms[lane]
@@ -45,7 +45,7 @@ class NormalDrawer:
             if freedom < math.inf:
                 variance = _unrounded(max(variance, _LEAST_SQUARES) / freedom)
             self.ladder.curve.aim(self.means[lane], math.sqrt(variance), freedom)
-            value = self.ladder.draw(channel, samples, self.origins[lane], low, high)
+            value = self.ladder.draw(channel, samples, lane, self.origins[lane], low, high)
         error = value - self.means[lane]
         step = error / (weight + 1.0)
         self.means[lane], self.weights[lane] = self.means[lane] + step, weight + 1.0
@@ -75,7 +75,10 @@ class NormalCode:
         distance = _REACH * (self._sigma or math.sqrt(counted.mean_square(0, mean))) + _REACH
         return mean - distance, mean + distance
 
-    def best_bits(self, counted: Counted, low: int) -> float:
+    def origin(self, low: int) -> int:
+        return 0
+
+    def best_bits(self, counted: Counted, origin: int) -> float:
         return normal_bits(counted, *self._best(counted))
 
     def fit(self, values: NDArray[np.int64], counted: Counted, fence: Fence) -> list[int]:
@@ -86,8 +89,8 @@ class NormalCode:
             return [min(octave, self._span(fence).bit_length())]
         return []
 
-    def drawer(self, channels: int) -> NormalDrawer:
-        return NormalDrawer(channels)
+    def drawer(self, lanes: int, count: int) -> NormalDrawer:
+        return NormalDrawer(Ladder(Student(), lanes, count * (self._form == "two-part")), lanes)
 
     def receive(self, channel: Channel, drawer: NormalDrawer, lane: int, fence: Fence) -> None:
         """Everything starts unknown, and each form fills in what it knows."""

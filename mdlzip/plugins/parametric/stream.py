@@ -7,7 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdlzip.kit import Channel, Finding, Samples, compiled
-from mdlzip.plugins.parametric.fences import Fence, Fences, choose_fence, fence_parameters, receive_fence
+from mdlzip.plugins.parametric.fences import (
+    Fence,
+    Fenced,
+    Fences,
+    choose_fence,
+    fence_parameters,
+    receive_fence,
+)
 from mdlzip.plugins.parametric.ladder import Ladder
 from mdlzip.plugins.parametric.likelihood import Counted, by_channel
 
@@ -23,22 +30,16 @@ class Drawer(Protocol):
     def draw(self, channel: Channel, samples: Samples, lane: int, low: int, high: int) -> None: ...
 
 
-class Code(Protocol):
+class Code(Fenced, Protocol):
     """One family in one form."""
 
     columns: ClassVar[tuple[str, ...]]
 
-    def reach(self, counted: Counted) -> tuple[float, float]:
-        """The values that would be no outliers beside these samples."""
-
-    def best_bits(self, counted: Counted, low: int) -> float:
-        """The length under the family's best member, for samples in a range that starts at `low`."""
-
     def fit(self, values: NDArray[np.int64], counted: Counted, fence: Fence) -> list[int]:
         """The parameters for a channel's inliers, which come both in order and counted."""
 
-    def drawer(self, channels: int) -> Any:
-        """A Drawer."""
+    def drawer(self, lanes: int, count: int) -> Any:
+        """A Drawer for this many samples in all."""
 
     def receive(self, channel: Channel, drawer: Any, lane: int, fence: Fence) -> None:
         """Pay for those parameters, and start the lane."""
@@ -54,7 +55,7 @@ def fit(code: Code, values: NDArray[np.int64], channels: int) -> Sequence[int]:
     low, high, parameters = int(values.min()), int(values.max()), []
     for lane, counted in enumerate(by_channel(values, channels) if low < high else ()):
         whole = Fence(low, high, counted.size, 0)
-        fence = choose_fence(counted, whole, code.reach, code.best_bits)
+        fence = choose_fence(counted, whole, code)
         parameters += fence_parameters(fence, whole)
         if fence.low < fence.high:
             own = values[lane::channels]
@@ -65,7 +66,7 @@ def fit(code: Code, values: NDArray[np.int64], channels: int) -> Sequence[int]:
 
 def run(code: Code, channel: Channel, samples: Samples, heading: Finding) -> Iterator[Finding]:
     lanes = min(samples.channels, samples.count)
-    drawer, fences, received = code.drawer(lanes), Fences(lanes), []
+    drawer, fences, received = code.drawer(lanes, samples.count), Fences(lanes), []
     for lane in range(lanes):
         whole = Fence(samples.low, samples.high, len(range(lane, samples.count, samples.channels)), 0)
         fence = receive_fence(channel, whole) if whole.low < whole.high else whole
