@@ -64,18 +64,24 @@ def kernel_seconds(contents: list[bytes]) -> float:
     return total
 
 
-def speed(files: list[Path], rounds: int) -> None:
-    contents = [file.read_bytes() for file in files]
-    kernel_seconds(contents)  # It compiles.
-    trials = [
-        (kernel_seconds(contents), compare(*files, "-T1").seconds, compare(*files, "-T2").seconds)
-        for _ in range(rounds)
-    ]
-    kernels, one, two = map(min, zip(*trials, strict=True))
+def coding_seconds(table: Path) -> float:
+    return sum(row["encode_seconds"] + row["decode_seconds"] for row in json.loads(table.read_text()))
+
+
+def speed(files: list[Path], rounds: int, scratch: Path) -> None:
+    contents, table = [file.read_bytes() for file in files], scratch / "speed.json"
+    compare(*files)  # It compiles.
+    kernel_seconds(contents)  # It loads the kernels.
+    trials = []
+    for _ in range(rounds):
+        one = compare(*files, "-T1", "--json", table).seconds
+        trials.append((kernel_seconds(contents), coding_seconds(table), one, compare(*files, "-T2").seconds))
+    kernels, coding, one, two = map(min, zip(*trials, strict=True))
     rows = [
-        ["kernels alone", f"{kernels:.2f}", "", ""],
-        ["one worker", f"{one:.2f}", f"{one / kernels - 1:.1%} over the kernels", "at most 15%"],
-        ["two workers", f"{two:.2f}", f"{one / two:.2f} times one", "at least 1.7"],
+        ["one worker", f"{one:.2f}", "", ""],
+        ["the kernels alone", f"{kernels:.2f}", f"one worker takes {one / kernels - 1:.1%} more", "15%"],
+        ["the cells' own times", f"{coding:.2f}", f"one worker takes {one / coding - 1:.1%} more", ""],
+        ["two workers", f"{two:.2f}", f"{one / two:.2f} times the speed of one", "1.7"],
     ]
     print_table([f"the default set, {len(files)} files", "seconds", "ratio", "target"], rows)
 
@@ -96,7 +102,7 @@ def many_files(files: list[Path], count: int, scratch: Path) -> None:
         "the same with --html": [folder, "-T2", "--html", scratch / "many.html"],
     }.items():
         seconds = compare(*arguments, "--json", table).seconds
-        coding = sum(row["encode_seconds"] + row["decode_seconds"] for row in json.loads(table.read_text()))
+        coding = coding_seconds(table)
         rows.append(
             [label, f"{seconds:.2f}", f"{1000 * seconds / count:.1f}", f"{1000 * coding / count:.1f}"]
         )
@@ -137,7 +143,7 @@ def memory(files: list[Path], scratch: Path) -> None:
 def main(files: list[Path], rounds: int, count: int, only: str | None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         parts = {
-            "speed": lambda: speed(files, rounds),
+            "speed": lambda: speed(files, rounds, Path(scratch)),
             "many": lambda: many_files(files, count, Path(scratch)),
             "memory": lambda: memory(files, Path(scratch)),
         }

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import importlib
 import importlib.metadata
+import logging
 import sys
 import threading
 import time
@@ -36,8 +37,7 @@ def cluster(address: str) -> Iterator["Cluster"]:
         client = dask.Client(address, timeout=_WAIT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise WorkerError(f"cannot reach the scheduler at {address}: {describe(error)}") from None
-    with client, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sending large graph")  # With no shared disk, files must travel.
+    with _quiet(), client:
         try:
             client.wait_for_workers(1, timeout=_WAIT_SECONDS)
         except TimeoutError:
@@ -48,6 +48,20 @@ def cluster(address: str) -> Iterator["Cluster"]:
                 raise WorkerError(f"the worker at {worker} lacks mdlzip {__version__}")
         with Cluster(client, address) as executor:
             yield executor
+
+
+@contextlib.contextmanager
+def _quiet() -> Iterator[None]:
+    """Dask logs a traceback for a lost scheduler, and warns of large tasks, though files must travel."""
+    log = logging.getLogger("distributed.client")
+    level = log.level
+    log.setLevel(logging.CRITICAL)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            yield
+    finally:
+        log.setLevel(level)
 
 
 class Cluster(Executor):
@@ -93,8 +107,8 @@ class Cluster(Executor):
                 future.set_result(task.result())
             except sys.modules["distributed"].KilledWorker:
                 future.set_exception(WorkerDied("it killed the workers that it ran on"))
-            except CancelledError as error:
-                future.set_exception(self._lost(describe(error)))
+            except CancelledError:
+                future.set_exception(self._lost("the scheduler is gone, or has dropped a task"))
             except Exception as error:
                 future.set_exception(error)
 

@@ -53,6 +53,7 @@ def test_pandas_takes_the_results_as_they_are(corpus):
     [
         ("kt", ["kt"]),
         ("x86/kt:order=1..2", ["x86/kt:order=1", "x86/kt:order=2"]),
+        ("mix:use=text8..9", ["mix:use=text8", "mix:use=text9"]),
         ("ctw:depth=0..9..4", ["ctw:depth=0", "ctw:depth=4", "ctw:depth=8"]),
         ("m:a=0..1,b=.5|x", ["m:a=0,b=.5", "m:a=0,b=x", "m:a=1,b=.5", "m:a=1,b=x"]),
         ("bayes:of=kt:order=1..2+snml", ["bayes:of=kt:order=1+snml", "bayes:of=kt:order=2+snml"]),

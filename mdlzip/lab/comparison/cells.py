@@ -7,6 +7,7 @@ import importlib
 import logging
 import os
 import signal
+import sys
 import time
 from collections.abc import Iterator
 from functools import partial
@@ -59,6 +60,7 @@ class Outcome(NamedTuple):
     """Whether the code was made of what the cell says."""
     reads: Digests | None = None
     seconds: float = 0.0
+    has_compiled: bool = False
 
 
 def measure(setup: Setup, cells: list[Cell], memory: int) -> list[Outcome]:
@@ -66,12 +68,9 @@ def measure(setup: Setup, cells: list[Cell], memory: int) -> list[Outcome]:
 
 
 @functools.cache
-def prepare() -> None:
-    """Do now what a first cell would wait for."""
+def _take_over_process() -> None:
     gc.set_threshold(100_000)  # Imports make many objects and no garbage.
     logging.disable()  # What loading a plugin warns of has been said once already.
-    for module in ("numpy", "mdlzip.jit.machine", "mdlzip.theory"):
-        importlib.import_module(module)
     signal.signal(signal.SIGALRM, signal.SIG_DFL)  # It ends the process, even inside a kernel.
     load = Kernel._load
 
@@ -82,6 +81,11 @@ def prepare() -> None:
 
     # Which kernels a code needs can depend on the data, so no warming up is sure to load them all.
     Kernel._load = load_unseen  # type: ignore[method-assign,assignment]
+
+
+def _import_numpy() -> None:
+    """Before a model can, where it would be timed, or a plugin, where all its files would be noted."""
+    importlib.import_module("mdlzip.theory")
 
 
 @contextlib.contextmanager
@@ -95,7 +99,7 @@ def _time_limit(seconds: float | None, then: float = 0) -> Iterator[None]:
 
 class _Bench:
     def __init__(self, setup: Setup) -> None:
-        prepare()
+        _take_over_process()
         self._setup = setup
         self._has_same_source = own_digest() == setup.own_digest
         self._has_plugins = self._is_noting = False
@@ -115,7 +119,10 @@ class _Bench:
         except BaseException as error:  # A plugin may raise anything.
             return Outcome(error=describe(error), needs_memory=isinstance(error, LimitError))
         noted = dict(reads.digests) if cell.makeup.is_outside else None
-        return Outcome(trip, can_be_stored=is_as_asked, reads=noted, seconds=time.monotonic() - started)
+        seconds, has_compiled = time.monotonic() - started, "mdlzip.jit.native" in sys.modules
+        return Outcome(
+            trip, can_be_stored=is_as_asked, reads=noted, seconds=seconds, has_compiled=has_compiled
+        )
 
     def decode(self, code: Code, sample: bytes, frame: Frame, resources: Resources) -> tuple[bytes, float]:
         self._load_plugins()
@@ -143,6 +150,7 @@ class _Bench:
 
     def _load_plugins(self) -> None:
         if not self._is_noting:
+            _import_numpy()
             reads.start()
             self._is_noting = True
         if not self._has_plugins:
@@ -173,6 +181,7 @@ class _Bench:
 
     def _warm_up(self, code: Code, sample: bytes, resources: Resources) -> None:
         if sample and code not in self._warm:
+            _import_numpy()
             models.warm_up(_settings(code, self._setup.block_size), sample, resources)
             self._warm.add(code)
 

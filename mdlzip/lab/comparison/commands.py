@@ -46,7 +46,7 @@ class Command(NamedTuple):
         programs = [words[0] for words in (self.compress, self.decompress) if words]
         for program in programs:
             if not shutil.which(program):
-                raise SpecError(f"the baseline {program} is neither gzip, bzip2, xz, zstd nor a program")
+                raise SpecError(f"the baseline {program} is not gzip, bzip2, xz or zstd, nor a program")
         arguments = [*self.compress, *self.decompress]
         names = {*arguments, *(part for word in arguments for part in word.replace("=", " ").split())}
         files = [digest_of(path) for name in sorted(names) for path in (name, shutil.which(name) or name)]

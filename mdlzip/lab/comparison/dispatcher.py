@@ -1,6 +1,7 @@
 """Hands cells to an executor: quick ones in batches, and all within the memory limit."""
 
 import collections
+import logging
 import math
 import signal
 from collections.abc import Callable, Iterator
@@ -13,6 +14,8 @@ from mdlzip.lab.comparison.contents import COPIES_IN_TRANSIT, SMALL_SIZE
 from mdlzip.lab.executors import WorkerDied
 
 _BATCH_SECONDS = 0.1
+
+_log = logging.getLogger(__name__)
 
 
 class Job(NamedTuple):
@@ -48,6 +51,7 @@ class Dispatcher:
         self._waiting: collections.deque[_Batch] = collections.deque()
         self._running: dict[Future[list[Outcome]], _Batch] = {}
         self._paces: dict[Code, float] = {}
+        self._has_told = False
 
     def run(self, jobs: Iterator[Job]) -> None:
         """The jobs are drawn only as workers come free."""
@@ -117,6 +121,9 @@ class Dispatcher:
                 return
             is_late = self._setup.timeout and error.status == -signal.SIGALRM
             outcomes = [Outcome(error=f"it took over {self._setup.timeout:g} s" if is_late else str(error))]
+        if any(outcome.has_compiled for outcome in outcomes) and not self._has_told:
+            self._has_told = True
+            _log.info("compiling for this CPU; later runs skip this")
         finished = []
         for job, outcome in zip(jobs, outcomes, strict=True):
             if outcome.needs_memory and memory < self._limit:

@@ -17,6 +17,8 @@ def remember(paths: Iterable[str]) -> None:
 def among(paths: Iterable[str]) -> list[str]:
     """Those that are still as they were written, or empty."""
     digests = {path: digest for path in paths if (digest := digest_of(path))}
+    if not digests:
+        return []
     with contextlib.closing(Store()) as store:
         return [
             path

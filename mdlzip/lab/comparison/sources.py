@@ -79,8 +79,9 @@ class Reads:
         elif event in ("ctypes.dlopen", "sqlite3.connect"):
             self._note(arguments[0])
         elif event == "subprocess.Popen":
-            for word in arguments[1]:
-                self._note(shutil.which(word) or word)
+            for file in (shutil.which(word) or word for word in arguments[1] if word != sys.executable):
+                if os.path.isfile(file):
+                    self._note(file)
 
     def _note(self, file: object) -> None:
         if self._noting.is_paused or not isinstance(file, str | bytes | os.PathLike):
