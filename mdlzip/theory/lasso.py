@@ -53,6 +53,25 @@ def quadratic_loss(gram: Floats, moments: Floats, coefficients: Floats) -> float
     return float(np.sum(coefficients * (_times(gram, coefficients) / 2 - moments)))
 
 
+def soft_threshold(coefficient: float, pull: float, curvature: float, penalty: float) -> float:
+    """One step of coordinate descent: a coefficient's best value while the others stay put.
+
+    `pull` is minus the loss's slope. The `lasso` models compile this, and `nearer_step`.
+    """
+    pull += curvature * coefficient
+    return math.copysign(max(abs(pull) - penalty, 0.0), pull) / curvature
+
+
+def nearer_step(coefficient: float, pull: float, curvature: float, step: float, step_cost: float) -> int:
+    """Of the two numbers of steps beside a coefficient, that with the smaller loss plus cost.
+
+    If the loss is no quadratic, a bound on its curvature keeps the rounding inequality.
+    """
+    below = math.floor(coefficient / step)
+    slope = ((below + 0.5) * step - coefficient) * curvature - pull
+    return below + 1 if slope * step + math.copysign(step_cost, below + 0.5) < 0 else below
+
+
 def solve_lasso(gram: ArrayLike, moments: ArrayLike, penalty: float, start: ArrayLike = 0.0) -> Floats:
     """The coefficients that minimise the loss plus penalty times their l1 norm, by coordinate descent."""
     gram, moments, coefficients = _checked(gram, moments, start)
@@ -67,8 +86,7 @@ def solve_lasso(gram: ArrayLike, moments: ArrayLike, penalty: float, start: Arra
         if not len(unsettled):
             return coefficients
         for feature in unsettled:
-            pull = pulls[feature] + curvatures[feature] * coefficients[feature]
-            best = math.copysign(max(abs(pull) - penalty, 0), pull) / curvatures[feature]
+            best = soft_threshold(coefficients[feature], pulls[feature], curvatures[feature], penalty)
             pulls -= (best - coefficients[feature]) * gram[feature]
             coefficients[feature] = best
     raise ValueError(f"the lasso did not settle in {_MOST_SWEEPS:,} sweeps: the features are too much alike")
@@ -82,12 +100,9 @@ def round_lasso(
     pulls = moments - _times(gram, coefficients)
     steps = np.zeros(len(moments), np.int64)
     for feature in np.flatnonzero(coefficients):
-        neighbours = math.floor(coefficients[feature] / code.step) + np.arange(2)
-        moves = neighbours * code.step - coefficients[feature]
-        losses = moves * (moves * gram[feature, feature] / 2 - pulls[feature])
-        better = np.argmin(losses + code.step_nats * np.abs(neighbours))
-        steps[feature] = neighbours[better]
-        pulls -= moves[better] * gram[feature]
+        exact, curvature = coefficients[feature], gram[feature, feature]
+        steps[feature] = nearer_step(exact, pulls[feature], curvature, code.step, code.step_nats)
+        pulls -= (steps[feature] * code.step - exact) * gram[feature]
     return steps
 
 
