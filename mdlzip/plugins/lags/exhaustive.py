@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdlzip.kit import compiled_unchecked
-from mdlzip.plugins.lags.factor import Floats
+from mdlzip.plugins.lags.products import Floats, dot
 
 _WORK = 50_000_000  # The most sets times the length of a column.
 ROUNDING = 1e-26
@@ -60,11 +60,11 @@ class _Walk:
     def _take(self, depth: int, lag: int) -> bool:
         """Fill in the next level, unless this lag adds nothing to those before it."""
         columns, left = self.levels[depth], self.levels[depth + 1]
-        size = _dot(columns[lag], columns[lag])
+        size = dot(columns[lag], columns[lag])
         if size <= self.floors[lag]:
             return False
         _take_out(columns[lag], size, columns[0], left[0])
-        self._offer(depth + 1, max(_dot(left[0], left[0]), self.floors[0]))
+        self._offer(depth + 1, max(dot(left[0], left[0]), self.floors[0]))
         if depth + 1 < self.most:
             for later in range(lag + 1, len(columns)):
                 _take_out(columns[lag], size, columns[later], left[later])
@@ -78,13 +78,6 @@ class _Walk:
 
 
 def _take_out(direction: Floats, size: float, column: Floats, left: Floats) -> None:
-    share = _dot(direction, column) / size
+    share = dot(direction, column) / size
     for row in range(len(column)):
         left[row] = column[row] - share * direction[row]
-
-
-def _dot(first: Floats, second: Floats) -> float:
-    total = 0.0
-    for row in range(len(first)):
-        total += first[row] * second[row]
-    return total

@@ -2,9 +2,8 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from mdlzip.plugins.lags.products import Floats, gram_of
 
 # A Gram matrix holds squares, so it loses what is smaller than this beside its largest direction.
 _WORST_CONDITION = 1e-12
@@ -24,13 +23,8 @@ def lag_factor(series: Floats, max_lag: int) -> Floats:
 
 
 def _gram(series: Floats, max_lag: int) -> Floats:
-    """Each row is the one above, with one product more at the start and one fewer at the end."""
     columns = sliding_window_view(series, len(series) - max_lag)[::-1]
-    gained, lost = series[:max_lag][::-1], series[::-1][:max_lag]
-    gram = np.empty((max_lag + 1, max_lag + 1))
-    gram[0] = gram[:, 0] = [columns[0] @ column for column in columns]
-    for lag in range(max_lag):
-        gram[lag + 1, 1:] = gram[lag, :-1] + gained[lag] * gained - lost[lag] * lost
+    gram = gram_of(series, np.arange(max_lag, -1, -1), columns.shape[1])
     sums = columns.sum(axis=1)
     return gram - np.outer(sums, sums) / columns.shape[1]
 

@@ -3,8 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mdlzip.plugins.lags.regression import Grids
-
 _SPREADS = 2.5  # Beyond the middle eight tenths, in widths of those. For normal noise it is 7.7 deviations.
 
 
@@ -16,11 +14,11 @@ def find_fences(values: NDArray[np.int64]) -> tuple[int, ...]:
     return (int(ordinary.min()), int(ordinary.max())) if len(ordinary) < len(values) else ()
 
 
-def is_outlier(values: NDArray[np.int64], grids: Grids) -> NDArray[np.bool_]:
-    return (values < grids.kept[0]) | (values > grids.kept[1])
+def is_outlier(values: NDArray[np.int64], kept: tuple[int, ...]) -> NDArray[np.bool_]:
+    return (values < kept[0]) | (values > kept[1])
 
 
-def tamed_distances(values: NDArray[np.int64], grids: Grids) -> NDArray[np.int64]:
+def tamed_distances(values: NDArray[np.int64], kept: tuple[int, ...], centre: int) -> NDArray[np.int64]:
     """From the centre. An outlier has that of the last other sample, or 0 if there is none."""
-    lasts = np.maximum.accumulate(np.where(is_outlier(values, grids), -1, np.arange(len(values))))
-    return np.where(lasts < 0, 0, values[lasts] - grids.centre)
+    lasts = np.maximum.accumulate(np.where(is_outlier(values, kept), -1, np.arange(len(values))))
+    return np.where(lasts < 0, 0, values[lasts] - centre)

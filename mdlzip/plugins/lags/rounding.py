@@ -5,8 +5,8 @@ import math
 
 import numpy as np
 
-from mdlzip.kit import gaussian_bits
-from mdlzip.plugins.lags.factor import Floats
+from mdlzip.kit import compiled_unchecked, gaussian_bits
+from mdlzip.plugins.lags.products import Floats, nearest_plane
 from mdlzip.plugins.lags.regression import COEFFICIENT_BITS, Coefficients, Grids
 from mdlzip.plugins.lags.subsets import Subset
 
@@ -20,25 +20,21 @@ def round_coefficients(subset: Subset, rows: int) -> Coefficients:
     """On the grid for which they and the residuals are shortest together."""
     if not subset.lags:
         return Coefficients()
-    steps, excess = _on_every_grid(subset.triangle, subset.coefficients())
+    steps, excess = np.zeros((COEFFICIENT_BITS + 1, len(subset.lags))), np.zeros(COEFFICIENT_BITS + 1)
+    _on_every_grid(np.ascontiguousarray(subset.triangle), subset.coefficients(), steps, excess)
+    excess[np.abs(steps).max(axis=1) > 2.0**COEFFICIENT_BITS] = np.inf
+    steps = steps.clip(-(2.0**COEFFICIENT_BITS), 2.0**COEFFICIENT_BITS)
     residual_bits = rows / 2 * np.log2(np.maximum((subset.rss + excess) / rows, _FREE_VARIANCE))
     grids = [Coefficients.of(row, precision) for precision, row in enumerate(steps.astype(np.int64).tolist())]
     return min(grids, key=lambda grid: grid.bits() + residual_bits[grid.precision])
 
 
-def _on_every_grid(triangle: Floats, exact: Floats) -> tuple[Floats, Floats]:
-    """A row of steps for each precision, and what it adds to the residual sum of squares.
-
-    Each coefficient makes up for the rounding of those before it (Babai's nearest plane). Rounded apart,
-    correlated lags would need a far finer grid.
-    """
-    scales, most = 2.0 ** np.arange(COEFFICIENT_BITS + 1), 2.0**COEFFICIENT_BITS
-    steps, errors = np.zeros((2, len(scales), len(exact)))
-    for at in reversed(range(len(exact))):
-        wanted = exact[at] - errors @ triangle[at] / triangle[at, at]
-        steps[:, at] = np.clip(np.rint(wanted * scales), -most, most)
-        errors[:, at] = steps[:, at] / scales - exact[at]
-    return steps, ((errors @ triangle.T) ** 2).sum(axis=1)
+@compiled_unchecked
+def _on_every_grid(triangle: Floats, exact: Floats, steps: Floats, excess: Floats) -> None:
+    """A row of steps for each precision, and what it adds to the residual sum of squares."""
+    for precision in range(len(excess)):
+        units, errors = np.full(len(exact), 2.0**precision), np.zeros(len(exact))
+        excess[precision] = nearest_plane(triangle, exact, units, steps[precision], errors)
 
 
 def round_sigma(residuals: Floats, grids: Grids) -> int:

@@ -7,26 +7,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdlzip.kit import Gaussian, compiled_unchecked
-from mdlzip.plugins.lags.factor import Floats
 from mdlzip.plugins.lags.outliers import is_outlier, tamed_distances
+from mdlzip.plugins.lags.products import Floats, predict
 from mdlzip.plugins.lags.regression import Grids
-
-_CHUNK = 1024  # This many sums stay in the cache.
 
 
 class Series:
     def __init__(self, values: NDArray[np.int64], grids: Grids) -> None:
         self._grids, self._predicted = grids, values[grids.skipped :]
         padding = np.zeros(grids.max_lag - grids.skipped)
-        self.distances: Floats = np.concatenate([padding, tamed_distances(values, grids)])
+        self.distances: Floats = np.concatenate([padding, tamed_distances(values, grids.kept, grids.centre)])
         """What is fitted, and what predicts. The samples that are coded keep their outliers."""
-        self.outliers = int(is_outlier(values, grids).sum())
+        self.outliers = int(is_outlier(values, grids.kept).sum())
 
     def predictions(self, lags: Sequence[int], coefficients: Sequence[float]) -> Floats:
         """Of the distances after the first `max_lag`, without an intercept."""
-        sums, starts = np.zeros(self._grids.rows), self._grids.max_lag - np.array(lags, np.int64)
-        _add_terms(self.distances, starts, np.array(coefficients, np.float64), sums)
-        return sums
+        starts = self._grids.max_lag - np.array(lags, np.int64)
+        return predict(self.distances, starts, np.array(coefficients, np.float64), self._grids.rows)
 
     def residuals(self, predictions: Floats | float) -> Floats:
         return self.distances[self._grids.max_lag :] - predictions
@@ -37,18 +34,6 @@ class Series:
         gaussian, centre = Gaussian(grids.low, grids.high), float(grids.centre)
         predicted_bits = _total_bits(gaussian, self._predicted, predictions, intercept, centre, sigma)
         return grids.skipped * math.log2(grids.cells) + predicted_bits
-
-
-@compiled_unchecked
-def _add_terms(distances: Floats, starts: NDArray[np.int64], coefficients: Floats, sums: Floats) -> None:
-    for at in range(0, len(sums), _CHUNK):
-        for term in range(len(starts) - 1, -1, -1):
-            _add_multiple(coefficients[term], distances[at + starts[term] :], sums[at : at + _CHUNK])
-
-
-def _add_multiple(coefficient: float, distances: Floats, sums: Floats) -> None:
-    for at in range(len(sums)):
-        sums[at] += coefficient * distances[at]
 
 
 @compiled_unchecked

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from mdlzip.plugins.lags.exhaustive import CLEARLY_LESS, ROUNDING, affordable_count, best_sets
-from mdlzip.plugins.lags.factor import Floats
+from mdlzip.plugins.lags.products import Floats
 
 _OVERFITTED = 64
 
