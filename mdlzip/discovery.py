@@ -32,7 +32,7 @@ from mdlzip.spec import MAX_REVISION, NAME, Origin
 _BUILT_IN_MODULES = (
     *("samples", "mix", "lms", "x86", "words", "auto"),
     *("markov", "trees", "nml", "mixtures", "orders", "segments"),
-    *("histogram", "lags", "numbers"),
+    *("histogram", "lags", "lasso", "numbers"),
     "parametric",
 )
 _HOOKS = {

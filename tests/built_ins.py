@@ -47,6 +47,11 @@ _VALUES = {
     "lags:count": ("0,max_lag=4", "3,max_lag=8"),  # Plain Python takes minutes to search more.
     "lags:max_lag": (8,),
     "lags:noise": (),
+    # The lasso's three forms share these. Plain Python is slow to search many lags.
+    **dict.fromkeys(("refit", "frames", "cross_lag", "lasso:noise", "lasso-logistic:max_lag"), ()),
+    "lasso:penalty": ("l1,max_lag=4", "l0,max_lag=3,cross_lag=1,channels=2"),
+    "lasso:max_lag": ("4,refit=no,frames=one,noise=normal",),
+    "lasso-logistic:penalty": ("l1,max_lag=2,cross_lag=1", "l0,max_lag=2,cross_lag=1"),
     # These expand text, so some of it is left to the code for headers.
     "poisson:form": tuple(
         f"{form},dtype=u1,tail=700" for form in ("jeffreys", "snml", "two-part", "nml", "luckiness")
@@ -73,6 +78,9 @@ _SLOW = (
     "histogram",
     "monotone",
     "lags",
+    "lasso",
+    "lasso-logistic",
+    "lasso-density",
     "poisson",
     "geometric",
     "normal",

@@ -5,9 +5,9 @@ from tests import test_docs
 PAGE = "docs/regression.md"
 
 
-def test_the_python_example_prints_what_it_says(capsys, monkeypatch):
+def test_the_python_examples_print_what_they_say(capsys, monkeypatch):
     monkeypatch.chdir(test_docs.ROOT)
-    (example,) = test_docs.blocks(PAGE, "python")
+    example = "".join(test_docs.blocks(PAGE, "python"))
     exec(example, {})
     assert capsys.readouterr().out.splitlines() == re.findall("  # (.*)", example)
 
