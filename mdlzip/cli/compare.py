@@ -11,6 +11,7 @@ from mdlzip.cli import console, options, pages
 from mdlzip.lab.comparison import libraries, own_outputs
 from mdlzip.lab.comparison.codes import DEFAULT_MODELS
 from mdlzip.lab.comparison.comparer import Comparison
+from mdlzip.lab.comparison.crews import local_crew
 from mdlzip.lab.comparison.records import Result
 from mdlzip.render.text import counted
 
@@ -92,25 +93,28 @@ def compare(
     A PATH is a file, a folder, or a tar or zip archive. An interrupted run goes on where it stopped.
     """
     written = [outputs[option] for option in _OUTPUTS if outputs[option] not in (None, "-")]
-    comparison = Comparison(
-        paths,
-        models or None,
-        planners=planners,
-        baselines=baselines,
-        against=against,
-        block_size=block_size,
-        whole=whole,
-        verify=not no_verify,
-        fresh=fresh,
-        timeout=timeout,
-        resources=Resources(threads, memlimit),
-        exclude=[*own_outputs.among(written), claim_stdout().fileno(), 2],
-    )
-    wanted = pages.ComparisonOutputs({document.path for document in comparison.documents}, **outputs)
-    with console.progress("comparing", comparison.meter, in_bytes=False):
-        results = comparison.run(scheduler)
-    _tell_of(results)
-    wanted.write(results, lambda: comparison.curves(results))
+    resources = Resources(threads, memlimit)
+    with local_crew(resources, starts_early=scheduler is None) as crew:
+        comparison = Comparison(
+            paths,
+            models or None,
+            planners=planners,
+            baselines=baselines,
+            against=against,
+            block_size=block_size,
+            whole=whole,
+            verify=not no_verify,
+            fresh=fresh,
+            timeout=timeout,
+            resources=resources,
+            crew=crew,
+            exclude=[*own_outputs.among(written), claim_stdout().fileno(), 2],
+        )
+        wanted = pages.ComparisonOutputs({document.path for document in comparison.documents}, **outputs)
+        with console.progress("comparing", comparison.meter, in_bytes=False):
+            results = comparison.run(scheduler)
+        _tell_of(results)
+        wanted.write(results, lambda: comparison.curves(results))
     own_outputs.remember(written)
     return int(any(result.error is not None for result in results))
 

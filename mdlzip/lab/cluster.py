@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import importlib
-import importlib.metadata
 import logging
 import sys
 import threading
@@ -33,6 +32,8 @@ def cluster(address: str) -> Iterator["Cluster"]:
         dask = importlib.import_module("distributed")
     except ImportError:
         raise WorkerError("a scheduler needs Dask: install mdlzip[cluster]") from None
+    from importlib import metadata  # It is slow to import, and every comparison imports this module.
+
     try:
         client = dask.Client(address, timeout=_WAIT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -43,7 +44,7 @@ def cluster(address: str) -> Iterator["Cluster"]:
         except TimeoutError:
             raise WorkerError(f"the scheduler at {address} has no workers") from None
         # Asked through the standard library, since a function that a worker cannot import kills it.
-        for worker, version in client.run(importlib.metadata.version, "mdlzip", on_error="return").items():
+        for worker, version in client.run(metadata.version, "mdlzip", on_error="return").items():
             if version != __version__:
                 raise WorkerError(f"the worker at {worker} lacks mdlzip {__version__}")
         with Cluster(client, address) as executor:

@@ -67,6 +67,14 @@ def measure(setup: Setup, cells: list[Cell], memory: int) -> list[Outcome]:
     return [_bench(setup).outcome(cell, Resources(1, memory)) for cell in cells]
 
 
+def get_ready() -> None:
+    """Import what models need before one can, where it would be timed, or have all its files noted."""
+    _take_over_process()
+    discovery.built_in()
+    for module in ("mdlzip.theory", "mdlzip.jit.machine"):
+        importlib.import_module(module)
+
+
 @functools.cache
 def _take_over_process() -> None:
     gc.set_threshold(100_000)  # Imports make many objects and no garbage.
@@ -81,11 +89,6 @@ def _take_over_process() -> None:
 
     # Which kernels a code needs can depend on the data, so no warming up is sure to load them all.
     Kernel._load = load_unseen  # type: ignore[method-assign,assignment]
-
-
-def _import_numpy() -> None:
-    """Before a model can, where it would be timed, or a plugin, where all its files would be noted."""
-    importlib.import_module("mdlzip.theory")
 
 
 @contextlib.contextmanager
@@ -150,7 +153,7 @@ class _Bench:
 
     def _load_plugins(self) -> None:
         if not self._is_noting:
-            _import_numpy()
+            get_ready()
             reads.start()
             self._is_noting = True
         if not self._has_plugins:
@@ -181,7 +184,7 @@ class _Bench:
 
     def _warm_up(self, code: Code, sample: bytes, resources: Resources) -> None:
         if sample and code not in self._warm:
-            _import_numpy()
+            get_ready()
             models.warm_up(_settings(code, self._setup.block_size), sample, resources)
             self._warm.add(code)
 

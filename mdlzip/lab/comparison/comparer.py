@@ -17,8 +17,8 @@ from mdlzip.lab.comparison import libraries
 from mdlzip.lab.comparison.cells import Cell, Outcome, Setup
 from mdlzip.lab.comparison.codes import DEFAULT_MODELS, Code, Makeup, makeup, named
 from mdlzip.lab.comparison.contents import Reader, largest_first
-from mdlzip.lab.comparison.crews import crew_for
-from mdlzip.lab.comparison.dispatcher import Dispatcher, Job
+from mdlzip.lab.comparison.crews import crew_on, local_crew
+from mdlzip.lab.comparison.dispatcher import Crew, Dispatcher, Job
 from mdlzip.lab.comparison.documents import Document, Finder, cause
 from mdlzip.lab.comparison.findings import Spool
 from mdlzip.lab.comparison.records import Result
@@ -54,20 +54,23 @@ def compare(
 
     A cell that fails raises nothing, and has an `error`.
     """
-    comparison = Comparison(
-        paths,
-        models,
-        planners=planners,
-        baselines=baselines,
-        against=against,
-        block_size=block_size,
-        whole=whole,
-        verify=verify,
-        fresh=fresh,
-        timeout=timeout,
-        resources=Resources(threads, memlimit),
-    )
-    return comparison.run(scheduler, executor)
+    resources = Resources(threads, memlimit)
+    with local_crew(resources, starts_early=scheduler is None and executor is None) as crew:
+        comparison = Comparison(
+            paths,
+            models,
+            planners=planners,
+            baselines=baselines,
+            against=against,
+            block_size=block_size,
+            whole=whole,
+            verify=verify,
+            fresh=fresh,
+            timeout=timeout,
+            resources=resources,
+            crew=crew,
+        )
+        return comparison.run(scheduler, executor)
 
 
 class Comparison:
@@ -87,6 +90,7 @@ class Comparison:
         fresh: bool,
         timeout: float | None,
         resources: Resources,
+        crew: Crew,
         exclude: Iterable[str | int] = (),
     ) -> None:
         if not (timeout is None or 0 < timeout < 1e9):
@@ -101,7 +105,7 @@ class Comparison:
             raise SpecError("there are no codes to compare")
         self.codes = {code: makeup(code, against, block_size) for code in codes}
         self.meter = Meter()
-        self._resources, self._is_fresh = resources, fresh
+        self._resources, self._local_crew, self._is_fresh = resources, crew, fresh
         plugins = tuple(plugin_sources().items())
         self._setup = Setup(against, block_size, verify, timeout, plugins, own_digest(), is_local=True)
         with contextlib.suppress(RuntimeError):  # A user with no home folder has no cache.
@@ -115,7 +119,8 @@ class Comparison:
         if scheduler is not None and executor is not None:
             raise SpecError("give a scheduler or an executor, not both")
         with contextlib.nullcontext(executor) if scheduler is None else cluster(scheduler) as workers:
-            return self._measure(self.documents, self.codes, workers, self.meter)
+            crew = self._local_crew if workers is None else crew_on(workers, self._resources)
+            return self._measure(self.documents, self.codes, crew, self.meter)
 
     def curves(self, results: list[Result]) -> list[regret_curves.ClassCurves]:
         """Regret against n on the largest file. Its prefixes are cells too, so a crash costs only a point."""
@@ -134,16 +139,15 @@ class Comparison:
         prefixes = [
             Document(str(len(each)), len(each), "", piped=each) for each in regret_curves.prefixes(data)
         ]
-        points = self._measure(prefixes, codes, None, Meter())
+        points = self._measure(prefixes, codes, self._local_crew, Meter())
         return regret_curves.gathered(name, data, ((point.spec, point) for point in points))
 
     def _measure(
-        self, documents: list[Document], codes: dict[Code, Makeup], executor: Executor | None, meter: Meter
+        self, documents: list[Document], codes: dict[Code, Makeup], crew: Crew, meter: Meter
     ) -> list[Result]:
         meter.total = len(codes) * sum(document.size + _CELL_WEIGHT for document in documents)
         with contextlib.ExitStack() as stack:
-            setup = self._setup._replace(is_local=executor is None)
-            crew = stack.enter_context(crew_for(setup, self._resources, executor))
+            setup = self._setup._replace(is_local=crew.is_local)
             memory = Memory(stack.enter_context(contextlib.closing(Store())), setup, codes)
             reader = stack.enter_context(contextlib.closing(Reader(self._resources, setup.is_local)))
             table = _Table(meter)

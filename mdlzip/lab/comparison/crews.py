@@ -10,11 +10,12 @@ from functools import partial
 from mdlzip.archive.workers import Resources
 from mdlzip.errors import WorkerError
 from mdlzip.lab.cluster import Cluster, is_abandoned
-from mdlzip.lab.comparison.cells import Cell, Outcome, Setup, measure
+from mdlzip.lab.comparison.cells import Cell, Outcome, Setup, get_ready, measure
 from mdlzip.lab.comparison.dispatcher import Crew
 from mdlzip.lab.executors import ProcessPool
 
 _PROCESS_MEMORY = 64 << 20  # About what an idle worker takes.
+_EARLY_WORKERS = 2  # There may be few cells.
 _IDLE_SECONDS = 5
 _POLL_SECONDS = 0.5
 
@@ -24,15 +25,22 @@ _idle_lock = threading.Lock()
 
 
 @contextlib.contextmanager
-def crew_for(setup: Setup, resources: Resources, executor: Executor | None) -> Iterator[Crew]:
-    if executor is not None:
-        threads = executor.threads if isinstance(executor, Cluster) else resources.thread_count
-        task = partial(_measure_apart, os.urandom(8).hex(), setup)
-        yield Crew(executor, task, lambda: 2 * threads())  # Each thread's next task is on its way meanwhile.
-        return
+def local_crew(resources: Resources, starts_early: bool) -> Iterator[Crew]:
+    """Early workers get ready while this process checks the codes and finds the documents."""
     workers = min(resources.thread_count(), max(resources.memory() // _PROCESS_MEMORY, 1))
-    with ProcessPool(workers) as pool:
-        yield Crew(pool, partial(measure, setup), lambda: workers)
+    pool = ProcessPool(workers)
+    try:
+        for _ in range(min(workers, _EARLY_WORKERS) if starts_early else 0):
+            pool.submit(get_ready)
+        yield Crew(pool, measure, lambda: workers, is_local=True)
+    finally:
+        pool.shutdown(wait=False)
+
+
+def crew_on(executor: Executor, resources: Resources) -> Crew:
+    """Each of its threads has a second task on the way while it runs one."""
+    threads = executor.threads if isinstance(executor, Cluster) else resources.thread_count
+    return Crew(executor, partial(_measure_apart, os.urandom(8).hex()), lambda: 2 * threads(), is_local=False)
 
 
 def _measure_apart(run: str, setup: Setup, cells: list[Cell], memory: int) -> list[Outcome]:

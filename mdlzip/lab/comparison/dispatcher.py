@@ -27,10 +27,11 @@ class Crew(NamedTuple):
     """The workers."""
 
     executor: Executor
-    task: Callable[[list[Cell], int], list[Outcome]]
-    """Takes cells, and the memory that each may use."""
+    task: Callable[[Setup, list[Cell], int], list[Outcome]]
+    """Its last argument is the memory that each cell may use."""
     slots: Callable[[], int]
     """How many tasks to keep in flight."""
+    is_local: bool
 
 
 class _Batch(NamedTuple):
@@ -78,8 +79,8 @@ class Dispatcher:
             if self._running and sum(map(self._load, [batch, *self._running.values()])) > self._limit:
                 self._waiting.appendleft(batch)
                 return
-            cells = [job.cell for job in batch.jobs]
-            self._running[self._crew.executor.submit(self._crew.task, cells, batch.memory)] = batch
+            arguments = self._setup, [job.cell for job in batch.jobs], batch.memory
+            self._running[self._crew.executor.submit(self._crew.task, *arguments)] = batch
 
     def _load(self, batch: _Batch) -> int:
         """The memory that it takes on this machine."""
