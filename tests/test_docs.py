@@ -24,7 +24,8 @@ def test_the_python_examples_run(page, capsys):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/codes.md", "docs/command.md", "docs/report.md", "docs/sharing.md"]
+    "page",
+    ["README.md", "docs/codes.md", "docs/command.md", "docs/compare.md", "docs/report.md", "docs/sharing.md"],
 )
 def test_the_commands_run(page, tmp_path):
     for folder in ("corpora", "docs"):

@@ -1,19 +1,26 @@
 import bz2
 import dataclasses
+import gc
 import gzip
 import importlib
+import io
 import lzma
 import pickle
 import shlex
 import sys
+import tracemalloc
 from pathlib import Path
 
 import pandas
 import pytest
 
 import mdlzip
+from mdlzip.archive.workers import Resources
+from mdlzip.archive.writer import Settings, Writer
+from mdlzip.lab.comparison import models
 from mdlzip.lab.comparison.archives import ZSTD_MODULE
 from mdlzip.lab.comparison.sweeps import expanded
+from mdlzip.lab.ledger import Ledger
 from tests.comparison.support import plugin, text
 
 PYTHON = f"{shlex.quote(sys.executable)} -S"
@@ -23,8 +30,8 @@ PYTHON = f"{shlex.quote(sys.executable)} -S"
 def test_every_cell_has_the_ledger_of_report(corpus, options):
     (corpus / "empty").touch()
     (corpus / "flat").write_bytes(bytes(range(256)))
-    models = ["kt:order=0..1", "two-part", "bayes", "kt:alphabet=abct"]
-    results = mdlzip.compare(corpus, models, planners="auto:level=1", **options)
+    specs = ["kt:order=0..1", "two-part", "bayes", "kt:alphabet=abct"]
+    results = mdlzip.compare(corpus, specs, planners="auto:level=1", **options)
     assert len(results) == 5 * 6
     for result in results:
         code = {"planner" if result.spec.startswith("auto") else "model": result.spec}
@@ -170,3 +177,18 @@ class Logged(ReferenceClass):
     results = mdlzip.compare(corpus, "kt:order=0..1", against="logged", threads=1, verify=False)
     assert [result.best_in_class_bits for result in results] == [result.bytes for result in results]
     assert Path("log").read_text().split() == ["3000", "1500", "900"]  # Largest first, too.
+
+
+def test_a_finished_cell_leaves_no_block_for_the_collector_to_find():
+    data, ledger = text(50_000), Ledger(None)
+    writer = Writer(Settings("kt"), Resources(1), observer=ledger)
+    models.trip(io.BytesIO(data), io.BytesIO(data), writer, ledger, models.decode)  # It loads kernels.
+    gc.disable()
+    tracemalloc.start()
+    try:
+        for _ in range(20):
+            models.trip(io.BytesIO(data), io.BytesIO(data), writer, ledger, models.decode)
+        assert tracemalloc.get_traced_memory()[0] < 4 * len(data)
+    finally:
+        tracemalloc.stop()
+        gc.enable()

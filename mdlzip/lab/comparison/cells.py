@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import gc
 import importlib
 import logging
 import os
@@ -77,7 +76,6 @@ def get_ready() -> None:
 
 @functools.cache
 def _take_over_process() -> None:
-    gc.set_threshold(100_000)  # Imports make many objects and no garbage.
     logging.disable()  # What loading a plugin warns of has been said once already.
     signal.signal(signal.SIGALRM, signal.SIG_DFL)  # It ends the process, even inside a kernel.
     load = Kernel._load

@@ -33,13 +33,13 @@ class _Wire:
 
     def __init__(self) -> None:
         self._bytes = io.BytesIO()
-        self._frames = read_frames(self)
-
-    def read(self, size: int) -> bytes:
-        return self._bytes.read(size)
+        self._frames = read_frames(self._bytes)
 
     def carry(self, frame: Frame) -> Frame:
-        self._bytes = io.BytesIO(b"".join(frame.pieces()))
+        self._bytes.seek(0)
+        self._bytes.writelines(frame.pieces())
+        self._bytes.truncate()
+        self._bytes.seek(0)
         return next(self._frames)
 
 
