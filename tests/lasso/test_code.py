@@ -23,7 +23,7 @@ def fit_of(vector, is_l1, place=0):
 
 
 class Sender(Model):
-    """Sends a fit, and then writes what arrived as its one byte."""
+    """Sends a fit, keeps what arrived, and then draws one byte that costs nothing."""
 
     name = "sender"
 

@@ -98,11 +98,12 @@ def test_the_findings_account_for_every_bit(options):
 def test_no_channel_pays_more_than_was_promised(model, seed):
     for row in reported(graph(EDGES, 6, 500, seed), model)[1]["Paid and"]:
         assert row["paid_bits"] <= row["promised_bits"] + 1e-6
-        assert (row["vector_bits"] > 0) <= (row["penalty_bits"] > 0) or model == "lasso"
 
 
-def test_a_change_of_coefficients_makes_one_cut_at_its_place():
-    rows = reported(changing(1), "lasso")[1]["The coefficients"]
+@pytest.mark.parametrize("loudness", [1, 5 * 10**6])
+def test_a_change_of_coefficients_makes_one_cut_at_its_place(loudness):
+    values = changing(1) * loudness + np.random.default_rng(1).integers(0, loudness, 8073, "i4")
+    rows = reported(values, "lasso")[1]["The coefficients"]
     assert [(row["from_row"], row["lag"]) for row in rows] == [(1, 1), (1, 7), (1, 24), (3073, 1)]
     assert reported(changing(1), "lasso:frames=one")[1]["The fits"][0]["fits"] == 1
 

@@ -119,7 +119,8 @@ class Cutter:
         rows = self._moments.row_of(cell + 1) - self._moments.row_of(cell)
         weight = self._moments.weights[cell] = rows / self._rss
         for row in range(len(self._order)):
-            add_multiple(weight - 1.0, self._grams[top, row], self._grams[top, row])
+            for column in range(len(self._order)):
+                self._grams[top, row, column] *= weight
         return bits + rows / 2 * math.log2(weight)
 
     def _length(self, top: int, stop: int) -> float:

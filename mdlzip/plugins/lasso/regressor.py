@@ -64,13 +64,8 @@ class Regressor:
 
     def predictions_of(self, coefficients: Floats) -> Floats:
         """With one for each column, unrounded."""
-        used = np.flatnonzero(coefficients)
-        return predict(
-            self.moments.columns.series,
-            self.moments.columns.starts[used],
-            coefficients[used],
-            self.moments.rows,
-        )
+        used, columns = np.flatnonzero(coefficients), self.moments.columns
+        return predict(columns.series, columns.starts[used], coefficients[used], self.moments.rows)
 
 
 def lone_regressor(series: Series, which: int, is_l1: bool) -> Regressor:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _CELL = 256
 _FRAME_LAGS, _FRAME_CROSS_LAGS, _FRAME_SOURCES = 30, 15, 2
 _FRAMES_CAUTION = 24.0  # The bits that frames must save, so that steady data keep one fit.
+_EVEN_WEIGHTS = 8.0
 _CLEARLY_LESS, _CLEAR_BITS = 0.99, 1000.0
 
 
@@ -34,11 +35,8 @@ class _Candidate:
         self._dictionary, self._last_fit = regressor.dictionary, regressor.solver.best
         self._frames = np.diff([regressor.moments.row_of(cell) for cell in cuts.tolist()]).tolist()
         which = self._dictionary.target
-        self._level, self._grids, self._whole = (
-            series.levels[which],
-            series.grids(which),
-            series.whole.of(which),
-        )
+        self._level, self._grids = series.levels[which], series.grids(which)
+        self._whole = series.whole.of(which)
         means = regressor.predictions + self._level.centre
         self.noise = NoiseSearch(series.samples(which)[1:], means, self._grids, options.noise == "normal")
 
@@ -121,8 +119,9 @@ def _framed(series: Series, which: int, lone: _Candidate, options: Lasso) -> _Ca
     cutter = Cutter(regressor.moments, np.append(np.argsort(lags, kind="stable") + 1, 0))
     cutter.cut()
     cuts = np.flatnonzero(cutter.is_cut)
-    if len(cuts) == 2 and lone.noise.best.is_plain and np.ptp(np.log(regressor.moments.weights)) < 2:
-        return None
+    weights = regressor.moments.weights
+    if len(cuts) == 2 and lone.noise.best.is_plain and weights.max() < _EVEN_WEIGHTS * weights.min():
+        return None  # It would be the lone fit again.
     return _Candidate(series, regressor, cuts, options)
 
 
