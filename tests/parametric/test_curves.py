@@ -66,6 +66,13 @@ def test_students_curve_gives_each_cell_its_mass(freedom):
     assert np.diff([curve.below(value) for value in values.tolist()]) == pytest.approx(expected, rel=1e-3)
 
 
+@pytest.mark.parametrize("name", ["narrow Poisson", "wide Poisson", "geometric", "smooth beta-geometric"])
+def test_a_decoders_guess_is_nearly_always_the_quantile(name):
+    (curve, exact), shares = CURVES[name], np.linspace(0.001, 0.999, 200)
+    assert np.mean([curve.near(share) for share in shares.tolist()] == exact.ppf(shares)) > 0.97
+    assert curve.near(0.0) <= curve.near(0.5) <= curve.near(1.0)
+
+
 RISING = [curve for curve, _ in CURVES.values()]
 RISING += [aimed(Student, 0.0, 8000.0, float(freedom)) for freedom in (1, 7, 100, 254, 255, 256, math.inf)]
 RISING += [aimed(Waiting, 0.5, 1.0, 1.0, True), aimed(Waiting, 1e15, 40.0, 1.0, True)]

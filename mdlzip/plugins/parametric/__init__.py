@@ -1,14 +1,8 @@
 """Universal codes for the Poisson, geometric and normal families. docs/parametric.md is their manual."""
 
 from mdlzip.kit import Model, ReferenceClass, hookimpl
-from mdlzip.plugins.parametric.models import (
-    Geometric,
-    GeometricClass,
-    Normal,
-    NormalClass,
-    Poisson,
-    PoissonClass,
-)
+from mdlzip.plugins.parametric.classes import GeometricClass, NormalClass, PoissonClass
+from mdlzip.plugins.parametric.models import Geometric, Normal, Poisson
 
 
 @hookimpl

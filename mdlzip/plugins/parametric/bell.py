@@ -1,5 +1,6 @@
 """The normal distribution function, and curves that are a polynomial away from it. Student's is one."""
 
+import bisect
 import functools
 import itertools
 import math
@@ -11,13 +12,14 @@ _STEPS = 32  # Cubic pieces in a deviation. They get the density right to a part
 _TABULATED = 9
 _REACH = 12.0  # Every polynomial used rises up to here, and is past the table by then.
 _SERIES_BELOW = 256.0
+_GUIDES = 1024
 
 
 class Bell:
     """The normal distribution function of a polynomial of the standardised value, up to half a unit less."""
 
     def __init__(self) -> None:
-        self._pieces = _pieces()
+        self._pieces, self._guide = _pieces(), _guide()
         self.centre = 0
         self.scale = self._inverse = 1.0
         self._offset = self._c0 = self._c1 = self._c2 = self._c3 = self._c4 = self._c5 = 0.0
@@ -33,14 +35,29 @@ class Bell:
         return (float(value - self.centre) - self._offset) * self._inverse
 
     def below(self, value: int) -> float:
-        u = min(max(self.standardised(value), -_REACH), _REACH)
-        square = u * u
-        upper = self._c2 + self._c3 * u + square * (self._c4 + self._c5 * u)
-        place = (self._c0 + self._c1 * u + square * upper + _TABULATED) * _STEPS
+        place = (self._bent(_held(self.standardised(value))) + _TABULATED) * _STEPS
         place = min(max(place, 0.0), 2.0 * _TABULATED * _STEPS)
         step = int(place)
-        pieces, at, f = self._pieces, 4 * step, place - step
-        return pieces[at] + (f * pieces[at + 1] + f * f * (pieces[at + 2] + f * pieces[at + 3]))
+        return self._pieces[4 * step] + self._rise(step, place - step)
+
+    def near(self, share: float) -> int:
+        """Each of the two inverses is a first guess, and one correction."""
+        step = self._guide[int(share * _GUIDES)]
+        while step < 2 * _TABULATED * _STEPS - 1 and self._pieces[4 * step + 4] <= share:
+            step += 1
+        rise, run = share - self._pieces[4 * step], 1.0 / self._rise(step, 1.0)
+        fraction = rise * run
+        z = _held((step + fraction + (rise - self._rise(step, fraction)) * run) / _STEPS - _TABULATED)
+        return self.centre + math.floor(_held(2.0 * z - self._bent(z)) * self.scale + self._offset)
+
+    def _bent(self, u: float) -> float:
+        square = u * u
+        upper = self._c2 + self._c3 * u + square * (self._c4 + self._c5 * u)
+        return self._c0 + self._c1 * u + square * upper
+
+    def _rise(self, step: int, f: float) -> float:
+        pieces, at = self._pieces, 4 * step
+        return f * pieces[at + 1] + f * f * (pieces[at + 2] + f * pieces[at + 3])
 
 
 class Student:
@@ -61,6 +78,13 @@ class Student:
         if self._freedom >= _SERIES_BELOW:
             return self._bell.below(value)
         return _student(self._bell.standardised(value) / math.sqrt(self._freedom), int(self._freedom))
+
+    def near(self, share: float) -> int:
+        return self._bell.near(share)
+
+
+def _held(u: float) -> float:
+    return min(max(u, -_REACH), _REACH)
 
 
 def _student(tangent: float, freedom: int) -> float:
@@ -90,3 +114,10 @@ def _pieces() -> Table:
         for before, mass, (left, _, right) in zip(sums, masses, steps, strict=False)
     ]
     return table_of([*(each / sums[-1] for piece in pieces for each in piece), 1.0, 0.0, 0.0, 0.0], "d")
+
+
+@functools.cache
+def _guide() -> Table:
+    """The step where the search for a share starts."""
+    sums = _pieces().tolist()[:-4:4]
+    return table_of((bisect.bisect(sums, at / _GUIDES) - 1 for at in range(_GUIDES + 1)), "i")

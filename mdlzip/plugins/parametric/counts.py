@@ -118,6 +118,12 @@ class CountCode:
     def sums(self, count: int, most: int) -> Sums:
         return Sums(self.curve is GeometricCurve, count, most, self._luck)
 
+    def asymptotic_regret(self, count: int, most: int) -> float:
+        from mdlzip import theory  # Slow to import, and only reports need it.
+
+        family = theory.Geometric if self.curve is GeometricCurve else theory.Poisson
+        return family(max_mean=most).asymptotic_regret(count)
+
     def fit(self, values: NDArray[np.int64], counted: Counted, fence: Fence) -> list[int]:
         origin, stage = self.origin(fence.low), self._stage(fence)
         if stage == _FIRST:

@@ -47,6 +47,15 @@ class Katz:
             return self._sums[min(max(value - self._first, 0), self._terms)] * self._inverse
         return self._bell.below(value)
 
+    def near(self, share: float) -> int:
+        if not self._terms:
+            return self._bell.near(share)
+        low, high = 0, self._terms
+        while high - low > 1:
+            middle = (low + high) >> 1
+            low, high = (middle, high) if self._sums[middle] * self._inverse <= share else (low, middle)
+        return self._first + low
+
     def _sum(self, a: float, b: float, tilted_from: float) -> None:
         self._first = max(self.centre - int(8.5 * self.scale) - 1, 0)
         sums, j, term, total, terms = self._sums, float(self._first), 1.0, 0.0, 0

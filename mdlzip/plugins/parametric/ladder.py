@@ -23,6 +23,9 @@ class Curve(Protocol):
     def below(self, value: int) -> float:
         """The probability of less than this. It may not fall by 2**-45 as the value rises."""
 
+    def near(self, share: float) -> int:
+        """The value that has this share below it and within it. A wrong one costs a decoder only time."""
+
 
 C = TypeVar("C", bound=Curve)
 
@@ -51,9 +54,8 @@ class Ladder(Generic[C]):
         if not self._places[lane] and self._taken + self.cells < len(self._remembered):
             self._places[lane], self._taken = self._taken, self._taken + self.cells + 1
         self._place = self._places[lane]
-        cell = samples.cell(channel, self)
-        if abs(self._start(cell)) > 3.0 * self.curve.scale:
-            self.capped += self.below(cell + 1) - self.below(cell) < _CAPPED_BELOW
+        cell, start, stop = samples.guessed_cell(channel, self)
+        self.capped += stop - start < _CAPPED_BELOW
         value = samples.uniform(
             channel, self._centre + self._start(cell), self._centre + self._start(cell + 1) - 1
         )
@@ -63,6 +65,10 @@ class Ladder(Generic[C]):
 
     def cell_of(self, value: int) -> int:
         return self._rung(value) - self._first
+
+    def cell_near(self, share: float) -> int:
+        value = self._centre + (self.curve.near(share) - self.curve.centre)
+        return min(max(self.cell_of(value), 0), self.cells - 1)
 
     def below(self, cell: int) -> int:
         if cell == 0:
@@ -77,14 +83,14 @@ class Ladder(Generic[C]):
 
     def _rung(self, value: int) -> int:
         """Rungs 0 and -1 meet at the centre, and the two sides mirror each other."""
-        sign = value - self._centre >> 63
-        distance = (value - self._centre ^ sign) >> self._shift
+        sign = (value - self._centre) >> 63
+        distance = ((value - self._centre) ^ sign) >> self._shift
         octave = max(bit_length(distance) - _PRECISION - 1, 0)
-        return (octave << _PRECISION) + (distance >> octave) ^ sign
+        return ((octave << _PRECISION) + (distance >> octave)) ^ sign
 
     def _start(self, cell: int) -> int:
         """The cell's least value, less the centre."""
         rung = cell + self._first
         octave = max((abs(rung) >> _PRECISION) - 1, 0)
-        distance = abs(rung) - (octave << _PRECISION) << octave + self._shift
+        distance = (abs(rung) - (octave << _PRECISION)) << (octave + self._shift)
         return distance if rung >= 0 else -distance

@@ -1,18 +1,16 @@
-"""The three models and their reference classes. The codes themselves are imported only when one is used."""
+"""The three models and their options. The codes themselves are imported only when one is used."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
-from mdlzip.kit import Channel, Finding, Hindsight, NumericClass, NumericModel, Option, Samples, SpecError
+from mdlzip.kit import Channel, Finding, NumericModel, Option, Samples, SpecError
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from mdlzip.plugins.parametric.counts import CountCode
     from mdlzip.plugins.parametric.normal import NormalCode
     from mdlzip.plugins.parametric.stream import Code
 
@@ -26,7 +24,7 @@ _FORM_HELP = "which universal code"
 _WIDEST = 2.0**53
 
 
-def _memory(size: int) -> int:
+def working_memory(size: int) -> int:
     """A channel's sorted copy and what is counted from it, and a few numbers for each channel."""
     return 24 * size + 400 * min(size, 1 << 16) + (256 << 10)
 
@@ -53,15 +51,14 @@ class _Parametric(NumericModel):
         repair, meaning = self.repair()
         row = self.name, _FORMS.get(self.form, "NML"), repair
         note = f"The Shtarkov sum is infinite, so every code needs a repair. {meaning}"
-        return stream.run(
-            self.code(), channel, samples, Finding("The code", ("family", "form", "repair"), [row], note)
-        )
+        heading = Finding("The code", ("family", "form", "repair"), [row], note)
+        return stream.run(self.code(), channel, samples, heading)
 
     def numeric_class(self) -> str:
         return self.name
 
     def memory(self, size: int) -> int:
-        return super().memory(size) + _memory(size)
+        return super().memory(size) + working_memory(size)
 
 
 class _Counts(_Parametric):
@@ -105,10 +102,9 @@ class Geometric(_Counts):
         return GeometricCode(self.form)
 
 
-class _NormalOptions:
+class NormalOptions:
     """Shared by the model and the class."""
 
-    name: ClassVar[str] = "normal"
     unknown = Option("both", "what is not known", choices=["both", "location", "scale"], implied=True)
     mean = Option(0.0, "the known mean, with unknown=scale", between=(-_WIDEST, _WIDEST), implied=True)
     sigma = Option(1.0, "the known sigma, with unknown=location", between=(0.01, _WIDEST), implied=True)
@@ -126,7 +122,7 @@ class _NormalOptions:
         return NormalCode(form, mean, self.sigma if self.unknown == "location" else None)
 
 
-class Normal(_NormalOptions, _Parametric):
+class Normal(NormalOptions, _Parametric):
     """Rounded normal samples of unknown mean, sigma or both."""
 
     name = "normal"
@@ -138,83 +134,10 @@ class Normal(_NormalOptions, _Parametric):
         if self.form == "two-part":
             return "restricted range", "What is unknown lies within the samples' range."
         if self.form == "nml":
-            return (
-                "luckiness",
-                "It favours a mean within the samples' range, and a sigma near a power of 2 that is sent.",
-            )
+            return "luckiness", "It favours a mean in the samples' range, and a sigma near one that is sent."
         first = "two samples are" if self.unknown == "both" else "sample is"
-        return (
-            "conditional",
-            f"Each channel's first {first} uniform in the range. jeffreys and snml are one code.",
-        )
+        return "conditional", f"Each channel's first {first} uniform. Here jeffreys and snml are one code."
 
     def numeric_class(self) -> str:
-        given = [f"{key}={value}" for key, value in self.settings().items() if key in vars(_NormalOptions)]
+        given = [f"{key}={value}" for key, value in self.settings().items() if key in vars(NormalOptions)]
         return "normal" + ":" * bool(given) + ",".join(given)
-
-
-class _ParametricClass(NumericClass):
-    def memory(self, size: int) -> int:
-        return super().memory(size) + _memory(size)
-
-
-class _CountClass(_ParametricClass):
-    def code(self) -> CountCode:
-        raise NotImplementedError
-
-    def hindsight_numbers(self, values: NDArray[np.int64], channels: int) -> Hindsight:
-        from mdlzip import theory
-        from mdlzip.plugins.parametric.likelihood import by_channel
-
-        code, low, high = self.code(), int(values.min()), int(values.max())
-        best, sizes = 0.0, []
-        for counted in by_channel(values, channels):
-            best += code.best_bits(counted, code.origin(counted.low))
-            sizes.append(counted.size)
-        most = high - code.origin(low)
-        if low < 0 and channels > 1:  # Each has an origin of its own, which the range does not give away.
-            return Hindsight(best)
-        if not most:
-            return Hindsight(best, 0.0, "bound")
-        family = getattr(theory, self.name.capitalize())(max_mean=most)
-        ideal = sum(sizes.count(size) * math.log2(code.sums(size, most).total()) for size in set(sizes))
-        return Hindsight(best, ideal, "bound", sum(map(family.asymptotic_regret, sizes)))
-
-
-class PoissonClass(_CountClass):
-    """A Poisson distribution for each channel."""
-
-    name = "poisson"
-
-    def code(self) -> CountCode:
-        from mdlzip.plugins.parametric.counts import PoissonCode
-
-        return PoissonCode("nml")
-
-
-class GeometricClass(_CountClass):
-    """A geometric distribution for each channel."""
-
-    name = "geometric"
-
-    def code(self) -> CountCode:
-        from mdlzip.plugins.parametric.counts import GeometricCode
-
-        return GeometricCode("nml")
-
-
-class NormalClass(_NormalOptions, _ParametricClass):
-    """A rounded normal distribution for each channel."""
-
-    name = "normal"
-
-    def hindsight_numbers(self, values: NDArray[np.int64], channels: int) -> Hindsight:
-        from mdlzip.plugins.parametric.fences import Fence
-        from mdlzip.plugins.parametric.likelihood import by_channel
-
-        code, low, high = self.code_in("two-part"), int(values.min()), int(values.max())
-        best = ideal = 0.0
-        for counted in by_channel(values, channels):
-            best += code.best_bits(counted, 0)
-            ideal += code.asymptotic_regret(Fence(low, high, counted.size, 0))
-        return Hindsight(best, ideal, "asymptotic")

@@ -131,7 +131,7 @@ class NormalCode:
 
     def asymptotic_regret(self, whole: Fence) -> float:
         """Of the densities whose mean is within the range, and whose sigma is from 1/2 to the span."""
-        from mdlzip import theory
+        from mdlzip import theory  # Slow to import, and only reports need it.
 
         half, sigmas = (whole.high - whole.low + 1) / 2, (0.5, max(self._span(whole), 1))
         if self._sigma is not None:

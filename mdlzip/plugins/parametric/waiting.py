@@ -5,6 +5,7 @@ from mdlzip.plugins.parametric.portable import STIRLING_FROM, exp_minus, log1p, 
 _SMOOTH_START, _SMOOTH_STOPS = 1024.0, 256.0
 _TILT_SUMMED_BELOW = 32.0
 _NEGLIGIBLE = 2.0**-54
+_FARTHEST = 2.0**55
 
 
 class Waiting:
@@ -20,6 +21,8 @@ class Waiting:
 
     def aim(self, start: float, stops: float, step: float, is_tilted: bool) -> None:
         """Tilted, Jeffreys' mixture becomes sequential NML."""
+        if step == 0.0 and self._step == 0.0 and start == self._start and stops == self._stops:
+            return  # A two-part code's never changes.
         self._start, self._stops, self._step, self._is_tilted = start, stops, step, is_tilted
         self.scale = start / stops
         self._is_smooth = step == 0.0 or (start >= _SMOOTH_START and stops >= _SMOOTH_STOPS)
@@ -37,13 +40,21 @@ class Waiting:
             return 0.0
         j = float(value)
         if self._is_smooth:
-            return 1.0 - exp_minus(j * (self._rate + (j - 1.0) * (self._slope + (j - 0.5) * self._curvature)))
+            return 1.0 - exp_minus(j * self._mean_rate(j))
         if self._step < 0.0:
             return 1.0 - _passes(self._start - j + 1.0, j, self._stops) if j <= self._start else 1.0
         reached = _passes(self._start, j, self._stops)
         if self._is_tilted:
             reached *= _mean_tilt(self._start - 0.5 + j, self._stops) * self._untilt
         return 1.0 - reached
+
+    def near(self, share: float) -> int:
+        nats = log1p(share / max(1.0 - share, _NEGLIGIBLE))
+        j = nats / self._mean_rate(nats / self._rate) if self._is_smooth else nats * self.scale
+        return int(min(j, _FARTHEST))
+
+    def _mean_rate(self, j: float) -> float:
+        return self._rate + (j - 1.0) * (self._slope + (j - 0.5) * self._curvature)
 
 
 def _passes(start: float, count: float, stops: float) -> float:
