@@ -26,9 +26,11 @@ class Orders:
         # Channels cancel each other well only if their samples count alike, so their weights change slowly.
         self._steady_level, self._steady_rate = 0.0, _STEADY_RATE if channels > 1 else 1.0
 
-    def predict(self, joint_errors: Table) -> float:
+    def predict(self, joint_errors: Table) -> None:
         self._joint.predict(joint_errors)
         self._own.predict(self._own_errors)
+
+    def average(self) -> float:
         weights = self._weights(self._own, 0)
         weighted = weights * load(self._own.predictions, 0)
         for at in range(0, JOINT_STAGES, LANES):

@@ -26,11 +26,12 @@ class Track:
         self._first_step = self._seen = self.mean = self.scale = 0.0
 
     def predict(self, shared: Shared) -> None:
-        self._first_step = self._orders.predict(shared.joint_errors)
-        self.mean = (
-            self._previous + self._regimes.predict() + self._first_step + self._long.predict(shared.errors)
-        )
+        # Each stage waits long on its own sums. In this order, a CPU has other work for those waits.
+        self._orders.predict(shared.joint_errors)
         self.scale = self._spread.predict(shared.surprises)
+        later_stages = self._regimes.predict() + self._long.predict(shared.errors)
+        self._first_step = self._orders.average()
+        self.mean = self._previous + later_stages + self._first_step
 
     def update(self, shared: Shared, value: float) -> None:
         step, residual, per_scale = value - self._previous, value - self.mean, 1.0 / self.scale
@@ -38,11 +39,11 @@ class Track:
             step = residual = 0.0
         error, least_rate = step - self._first_step, 1.0 / (self._seen + 2.0)
         self._level += _LEVEL_RATE * (abs(error) + _LEAST_LEVEL - self._level)
-        self._orders.update(shared.joint_errors, step, error, self._level)
-        self._long.update(shared.errors, error, self._level)
-        self._long.judge(residual, per_scale)
-        shared.errors.add(error)
         self._regimes.update(error, residual, least_rate)
         self._spread.update(shared.surprises, abs(residual), per_scale, self._level, least_rate)
+        self._long.judge(residual, per_scale)
+        self._orders.update(shared.joint_errors, step, error, self._level)
+        self._long.update(shared.errors, error, self._level)
+        shared.errors.add(error)
         self._previous = value
         self._seen += 1.0
