@@ -133,6 +133,13 @@ def running_sums(lanes: Lanes) -> Lanes:
     return lanes
 
 
+def lane_sum(lanes: Lanes) -> Any:
+    """The sum of all 16. Floats add the upper half to the lower, four times over."""
+    for half in (8, 4, 2, 1):
+        lanes = lanes[:half] + lanes[half:]
+    return lanes.item()
+
+
 def shifted(lanes: Lanes, first: float) -> Lanes:
     """Each value one lane higher, with a new one in lane 0."""
     import numpy as np

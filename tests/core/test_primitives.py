@@ -10,6 +10,7 @@ from mdlzip.kit import (
     bit_length,
     compiled,
     eight_bytes,
+    lane_sum,
     last_lane,
     load,
     running_sums,
@@ -99,6 +100,18 @@ def test_sums_of_floats_round_alike():
     assert native == plain
     assert native[:16] == pytest.approx(list(accumulate(values)), rel=1e-6)
     assert native[16:] == [native[15], *values[:15]]
+
+
+@compiled
+def totalled(values, output):
+    output[0] = lane_sum(load(values, 0))
+
+
+def test_the_sum_of_all_lanes_rounds_alike():
+    values = table_of([(-3.7) ** n / 7 for n in range(16)], "f")
+    native, plain = both_ways(totalled, values, typecode="f")
+    assert native == plain
+    assert native[0] == pytest.approx(sum(values), rel=1e-6)
 
 
 @compiled

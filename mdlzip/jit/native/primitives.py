@@ -227,6 +227,19 @@ def running_sums(typing: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def lane_sum(typing: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        sums, add = values[0], builder.fadd if lanes == FLOATS else builder.add
+        for half in (8, 4, 2, 1):
+            halves = (ir.VectorType(_I32, half)(list(range(at, at + half))) for at in (0, half))
+            sums = add(*(builder.shuffle_vector(sums, sums, chosen) for chosen in halves))
+        number = builder.extract_element(sums, _I32(0))
+        return context.cast(builder, number, lanes.number, signature.return_type)
+
+    return (types.float64 if lanes == FLOATS else _INT)(lanes), emit
+
+
+@intrinsic
 def shifted(typing: Any, lanes: Any, first: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return _shifted_up(builder, values[0], as_lanes(context, builder, values[1], first, lanes), 1)

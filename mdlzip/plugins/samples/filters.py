@@ -1,7 +1,7 @@
 """The later stages, which predict the first one's error from its past errors by least mean squares."""
 
-from mdlzip.kit import LANES, Table, bit_length, load, scratch, shifted, splat, store, window, zeros
-from mdlzip.plugins.samples.lanes import LARGEST, limited, total
+from mdlzip.kit import LANES, Table, bit_length, lane_sum, load, scratch, shifted, splat, store, window, zeros
+from mdlzip.plugins.samples.lanes import LARGEST, limited
 
 _SLACK = 4096
 _LONG_RATE, _LONG_CLIP, _LEAST_POWER = 0.27, 1.2, 0.1
@@ -46,7 +46,7 @@ class LongFilter:
         sums, latest = splat(0.0), errors.latest()
         for at in range(0, len(self._weights), LANES):
             sums = sums + load(self._weights, at) * load(latest, at)
-        self._output = limited(total(sums), LARGEST)
+        self._output = limited(lane_sum(sums), LARGEST)
         return self._trust * self._output
 
     def update(self, errors: Errors, error: float, level: float) -> None:
@@ -76,11 +76,11 @@ class Regimes:
         self._at = 0
 
     def predict(self) -> float:
-        return limited(total(load(self._weights, self._at) * load(self._errors, 0)), LARGEST)
+        return limited(lane_sum(load(self._weights, self._at) * load(self._errors, 0)), LARGEST)
 
     def update(self, error: float, residual: float, least_rate: float) -> None:
         errors = load(self._errors, 0)
-        step = _REGIME_RATE * residual / (total(errors * errors) + residual * residual + 1.0)
+        step = _REGIME_RATE * residual / (lane_sum(errors * errors) + residual * residual + 1.0)
         store(self._weights, self._at, load(self._weights, self._at) + errors * step)
         store(self._errors, 0, shifted(errors, error))
         size = abs(error) + _LEAST_LEVEL

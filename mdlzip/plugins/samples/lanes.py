@@ -1,13 +1,9 @@
 """Small steps on lanes that several stages take."""
 
-from mdlzip.kit import Lanes, at_least, at_most, last_lane, running_sums
+from mdlzip.kit import Lanes, at_least, at_most
 
 LARGEST = 2.0**36
 """No error or prediction may pass this, so that no square of one overflows a float32."""
-
-
-def total(lanes: Lanes) -> float:
-    return last_lane(running_sums(lanes))
 
 
 def between(lanes: Lanes, low: float, high: float) -> Lanes:

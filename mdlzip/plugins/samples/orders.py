@@ -1,7 +1,7 @@
 """The first stage: two lattices, with all their orders averaged by how well each has done lately."""
 
-from mdlzip.kit import LANES, Lanes, Table, float_bits, from_bits, load, splat, store
-from mdlzip.plugins.samples.lanes import between, total
+from mdlzip.kit import LANES, Lanes, Table, float_bits, from_bits, lane_sum, load, splat, store
+from mdlzip.plugins.samples.lanes import between
 from mdlzip.plugins.samples.lattice import Lattice, backward_errors
 
 JOINT_STAGES = 2 * LANES
@@ -36,7 +36,7 @@ class Orders:
         for at in range(0, JOINT_STAGES, LANES):
             more = self._weights(self._joint, at)
             weights, weighted = weights + more, weighted + more * load(self._joint.predictions, at)
-        return total(weighted) / total(weights)
+        return lane_sum(weighted) / lane_sum(weights)
 
     def update(self, joint_errors: Table, value: float, error: float, level: float) -> None:
         """`level` is the usual size of an error just now. Loud passages would otherwise rule the fit."""

@@ -2,8 +2,8 @@
 
 from itertools import accumulate
 
-from mdlzip.kit import LANES, at_least, at_most, load, scratch, store
-from mdlzip.plugins.samples.lanes import between, total
+from mdlzip.kit import LANES, at_least, at_most, lane_sum, load, scratch, store
+from mdlzip.plugins.samples.lanes import between
 
 _OWN_SPANS = 12
 _OWN_RATES = list(accumulate([0.56] * (_OWN_SPANS - 1), lambda rate, step: rate * step, initial=0.5))
@@ -39,7 +39,7 @@ class Spread:
     def predict(self, surprises: Surprises) -> float:
         guesses = load(self._sizes, 0) + load(surprises.factors, 0) * self._sizes[_STEADY_SPAN]
         store(self._guesses, 0, guesses)
-        return total(guesses * load(self._weights, 0)) + _LEAST_SCALE
+        return lane_sum(guesses * load(self._weights, 0)) + _LEAST_SCALE
 
     def update(
         self, surprises: Surprises, size: float, per_scale: float, level: float, least_rate: float
