@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING, Any
 
 from mdlzip.kit import Alphabet, AlphabetOption, Hindsight, ReferenceClass
@@ -62,8 +63,16 @@ def _hindsight(block: bytes, order: int, alphabet: Alphabet) -> Hindsight:
         return Hindsight(best, theory.log2_shtarkov(alphabet.size, len(block)), "exact", asymptotic)
     # The true minimax regret is out of reach. This sum depends on the file, and no code need attain it.
     distinct_visits, contexts = np.unique(visits, return_counts=True)
-    regrets = [theory.log2_shtarkov(alphabet.size, int(visited)) for visited in distinct_visits]
+    regrets = [_minimax_regret(alphabet.size, int(visited)) for visited in distinct_visits]
     return Hindsight(best, float(np.dot(regrets, contexts)), "benchmark")
+
+
+@functools.lru_cache(1 << 13)
+def _minimax_regret(symbols: int, visits: int) -> float:
+    """Every block has contexts of the same few hundred sizes."""
+    from mdlzip import theory
+
+    return theory.log2_shtarkov(symbols, visits)
 
 
 def _counts(block: bytes, order: int, width: int) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -5,7 +5,8 @@ the tree that MDL selects for the block. Its ideal regret is what CTW's theorem 
 """
 
 from mdlzip.kit import AlphabetOption, Hindsight, ReferenceClass
-from mdlzip.plugins.trees.options import TreeOptions, TreePrior, bit_alpha_option, depth_option, floor_option
+from mdlzip.plugins.trees.bit_pruning import BitPruner
+from mdlzip.plugins.trees.options import TreeOptions, bit_alpha_option, depth_option, floor_option
 from mdlzip.plugins.trees.pruning import Pruner
 
 
@@ -34,25 +35,13 @@ class BitTrees(ReferenceClass):
     alphabet = AlphabetOption()
 
     def hindsight(self, block: bytes) -> Hindsight:
-        # Every run of the command imports this module, and few need NumPy.
-        import numpy as np
-
-        pruner = Pruner(block, self.alphabet.size, 2, TreePrior(self.depth, 1, self.alpha))
-        pruner.price_as_ctw_bound(self.floor)
-        symbols, positions = np.frombuffer(block, np.uint8), np.asarray(pruner.positions)
-        for shift in range(self.alphabet.width):
-            prefixes = symbols >> shift >> 1
-            positions[:] = np.argsort(prefixes, kind="stable")
-            stop = 0
-            for prefix, count in enumerate(np.bincount(prefixes).tolist()):
-                stop += count
-                if count and (2 * prefix + 1) << shift < self.alphabet.size:
-                    pruner.prune_bit(stop - count, stop, shift)
+        pruner = BitPruner(block, self.alphabet, self.depth, self.alpha, self.floor)
+        pruner.prune()
         return _hindsight(pruner)
 
     def memory(self, size: int) -> int:
-        return Pruner.memory(self.alphabet.size, self.depth, size) + 18 * size
+        return BitPruner.memory(self.depth, size)
 
 
-def _hindsight(pruner: Pruner) -> Hindsight:
+def _hindsight(pruner: Pruner | BitPruner) -> Hindsight:
     return Hindsight(pruner.best_bits, pruner.bits - pruner.best_bits, "bound")

@@ -4,6 +4,7 @@ import math
 
 from mdlzip.kit import Table, table_of, zeros
 
+TIE = 1e-9  # Of two trees this close the smaller wins, whatever libm's last digit says.
 _TABULATED = 64
 _BITS_PER_NAT = 1 / math.log(2)
 
@@ -54,6 +55,29 @@ class LeafCosts:
             count = histogram.counts[histogram.seen[index]]
             nats += count * math.log(total / count)
         return nats * _BITS_PER_NAT
+
+
+class BitCosts:
+    """The same for a leaf of noughts and ones, with what CTW's bound charges for its flag."""
+
+    def __init__(self, alpha: float, floor: float) -> None:
+        self._of_a_count, self._of_the_total = _RisingFactorial(alpha), _RisingFactorial(2 * alpha)
+        self._floor = floor
+        self._logs: Table = table_of((math.log2(count or 1) for count in range(_TABULATED)), "d")
+
+    def coded_bits(self, noughts: int, ones: int) -> float:
+        of_the_counts = self._of_a_count.log(noughts) + self._of_a_count.log(ones)
+        return (self._of_the_total.log(noughts + ones) - of_the_counts) * _BITS_PER_NAT
+
+    def best_bits(self, noughts: int, ones: int) -> float:
+        total = self._log2(noughts + ones)
+        return noughts * (total - self._log2(noughts)) + ones * (total - self._log2(ones))
+
+    def flag_bits(self, visits: int) -> float:
+        return (visits > 1) * (1.0 + self._floor * (_BITS_PER_NAT + self._log2(visits)))
+
+    def _log2(self, count: int) -> float:
+        return self._logs[count] if count < _TABULATED else math.log2(count)
 
 
 class _RisingFactorial:

@@ -7,10 +7,8 @@ at each step down. So it takes memory for the positions, and none for the contex
 import math
 
 from mdlzip.kit import compiled_unchecked, zeros
-from mdlzip.plugins.trees.leaf_costs import Histogram, LeafCosts
+from mdlzip.plugins.trees.leaf_costs import TIE, Histogram, LeafCosts
 from mdlzip.plugins.trees.options import TreePrior
-
-_TIE = 1e-9  # Of two trees this close the smaller wins, whatever libm's last digit says.
 
 
 def most_splits(symbols: int, depth: int, size: int) -> int:
@@ -28,9 +26,8 @@ class _Choice:
 
 
 class Pruner:
-    """Prunes trees for the symbols at some positions of a block, or for one bit of them.
+    """Prunes the tree for a block's symbols, which gives three totals:
 
-    Each tree adds to three totals:
     `bits`, the tree's cost and the symbols' under it;
     `best_bits`, the symbols' length with the best distribution at each of its leaves;
     `mixture_bits`, their length under the mixture of all trees, which is right only if it `weighs`.
@@ -46,11 +43,9 @@ class Pruner:
         self.shape_length = 0
         self._split_bits = float(prior.split_bits)
         self._leaf_bits = -math.log1p(-(2.0**-prior.split_bits)) / math.log(2)
-        self._free_visits, self._floor = -1, 0.0
         self._padded = zeros(prior.depth + len(block), "B")
         self._padded[prior.depth :] = block
         self._symbols, self._depth, self._weighs = symbols, prior.depth, weighs
-        self._shift, self._mask = 0, 255
         self._sorted = zeros(len(block), "I")
         self._histogram = Histogram()
         self._costs = LeafCosts(outcomes, prior.alpha)
@@ -62,26 +57,12 @@ class Pruner:
     def memory(symbols: int, depth: int, size: int) -> int:
         return 9 * size + 4 * most_splits(symbols, depth, size) + 80 * depth + 8192
 
-    def price_as_ctw_bound(self, floor: float) -> None:
-        """Make `bits` a bound on CTW's length, in place of the length of a two-part code.
-
-        All trees under a context that is visited once or never predict alike, so CTW pays nothing to choose
-        one. With a floor, any other context costs up to floor * log2(e * its visits) more.
-        """
-        self._free_visits, self._floor = 1, floor
-
     @compiled_unchecked
     def prune_symbols(self) -> None:
         """One tree for all the block's symbols."""
         for at in range(len(self.positions)):
             self.positions[at] = at
         self._prune(0, len(self.positions))
-
-    @compiled_unchecked
-    def prune_bit(self, start: int, stop: int, shift: int) -> None:
-        """One tree for a bit of the symbols at positions[start:stop]."""
-        self._shift, self._mask = shift, 1
-        self._prune(start, stop)
 
     def _prune(self, start: int, stop: int) -> None:
         self.shape_length = level = 0
@@ -110,9 +91,9 @@ class Pruner:
         histogram, visits = self._histogram, stop - start
         histogram.clear()
         for index in range(start, stop):
-            histogram.add(self._padded[self.positions[index] + self._depth] >> self._shift & self._mask)
+            histogram.add(self._padded[self.positions[index] + self._depth])
         coded_bits = self._costs.coded_bits(histogram, visits)
-        self._as_leaf.bits[level] = coded_bits + self._flag_bits(level, visits, self._leaf_bits)
+        self._as_leaf.bits[level] = coded_bits + self._flag_bits(level, self._leaf_bits)
         self._as_leaf.best_bits[level] = self._costs.best_bits(histogram, visits)
         self._as_leaf.mixture_bits[level] = coded_bits
         self._shape_start[level] = self.shape_length
@@ -124,16 +105,14 @@ class Pruner:
             self._append(symbol)
             self._next[level], self._stop[level] = start, stop
             unvisited = self._symbols - self._sort(level, start, stop)
-            unvisited_bits = unvisited * self._flag_bits(level + 1, 0, self._leaf_bits)
-            self._as_split.bits[level] = self._flag_bits(level, visits, self._split_bits) + unvisited_bits
+            unvisited_bits = unvisited * self._flag_bits(level + 1, self._leaf_bits)
+            self._as_split.bits[level] = self._flag_bits(level, self._split_bits) + unvisited_bits
             self._as_split.best_bits[level] = 0.0
             self._as_split.mixture_bits[level] = self._split_bits
 
-    def _flag_bits(self, level: int, visits: int, prior_bits: float) -> float:
+    def _flag_bits(self, level: int, prior_bits: float) -> float:
         """What it costs to say whether a context is split."""
-        if level == self._depth or visits <= self._free_visits:
-            return 0.0
-        return prior_bits + (self._floor * math.log2(math.e * visits) if self._floor else 0.0)
+        return 0.0 if level == self._depth else prior_bits
 
     def _sort(self, level: int, start: int, stop: int) -> int:
         """Gather the positions of each child, and return how many children there are."""
@@ -159,7 +138,7 @@ class Pruner:
         bits, best_bits, mixture_bits = leaf.bits[level], leaf.best_bits[level], leaf.mixture_bits[level]
         if self._is_splittable[level]:
             mixture_bits = _either(mixture_bits + self._leaf_bits, split.mixture_bits[level])
-        if self._is_splittable[level] and split.bits[level] < bits - _TIE:
+        if self._is_splittable[level] and split.bits[level] < bits - TIE:
             bits, best_bits = split.bits[level], split.best_bits[level]
             self._append(self._symbols)
         else:
