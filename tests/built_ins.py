@@ -52,11 +52,7 @@ _VALUES = {
     "lasso:penalty": ("l1,max_lag=4", "l0,max_lag=3,cross_lag=1,channels=2"),
     "lasso:max_lag": ("4,refit=no,frames=one,noise=normal",),
     "lasso-logistic:penalty": ("l1,max_lag=2,cross_lag=1", "l0,max_lag=2,cross_lag=1"),
-    # These expand text, so some of it is left to the code for headers.
-    "poisson:form": tuple(
-        f"{form},dtype=u1,tail=700" for form in ("jeffreys", "snml", "two-part", "nml", "luckiness")
-    ),
-    "normal:unknown": ("location,sigma=60,dtype=u1,tail=700", "scale,mean=60.5,dtype=u1,tail=700"),
+    "normal:unknown": ("location,sigma=60", "scale,mean=60.5"),
     "poisson:luck": (),
     "normal:mean": (),
     "normal:sigma": (),

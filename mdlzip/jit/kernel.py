@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import hashlib
 import importlib.util
@@ -27,6 +28,9 @@ R = TypeVar("R")
 
 _log = logging.getLogger(__name__)
 _loading = threading.Lock()
+
+while_loading: list[Callable[[], contextlib.AbstractContextManager[None]]] = []
+"""Each is entered while a kernel is compiled or loaded, for those who measure the work without that."""
 
 
 class NegativeIndex(IndexError):
@@ -69,7 +73,10 @@ class Kernel(Generic[P, R]):
     def _load(self, layout: Layout) -> NativeCode:
         from mdlzip.jit.machine import NativeCode
 
-        with _loading:
+        with contextlib.ExitStack() as entered:
+            for context in while_loading:
+                entered.enter_context(context())
+            entered.enter_context(_loading)
             if layout not in self._loaded:
                 self._loaded[layout] = NativeCode(self._machine_code(layout))
             return self._loaded[layout]

@@ -3,8 +3,9 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from mdlzip import registry
+from mdlzip import registry, spec
 from mdlzip.archive.blocks import Coding, methods_of
 from mdlzip.archive.frames import Source
 from mdlzip.archive.meter import Meter
@@ -18,6 +19,7 @@ from mdlzip.coding.run import memory
 from mdlzip.coding.stopwatch import aside
 from mdlzip.errors import blaming
 from mdlzip.model import Hindsight, IdealKind, ReferenceClass
+from mdlzip.numeric.base import NumericClass, NumericModel
 from mdlzip.registry import Method
 
 
@@ -61,6 +63,13 @@ Hindsights = dict[tuple[str, int, int], Hindsight]
 """What is known of one input, by the class and the block's offset and size."""
 
 
+class _Reference(NamedTuple):
+    name: str
+    instance: ReferenceClass
+    filtering: Method | None = None
+    """The method whose filter finds the numbers that the class is to see."""
+
+
 class Ledger:
     """A Writer's observer. `add` each block that it writes. Ledgers of one input may share `hindsights`."""
 
@@ -81,15 +90,18 @@ class Ledger:
         self._findings: dict[int, tuple[Finding, ...]] = {}
 
     def memory(self, method: Coding, size: int) -> int:
-        _, reference = self._reference(method)
+        reference = self._reference(method).instance
         with blaming(f"class {reference.name} failed in memory"):
             return memory(reference, size) + 2 * size  # The block and its payload are still held.
 
     def observe(self, method: Coding, block: bytes, offset: int) -> None:
         with aside():
-            name, reference = self._reference(method)
-            key = name, offset, len(block)
-            hindsight = self._hindsights[key] = self._hindsights.get(key) or _hindsight(reference, block)
+            name, reference, filtering = self._reference(method)
+            key = name + (filtering.label if filtering else ""), offset, len(block)
+            if key not in self._hindsights:
+                seen = bytes(filtering.filter.forward(block)) if filtering and filtering.filter else block
+                self._hindsights[key] = _hindsight(reference, seen)
+            hindsight = self._hindsights[key]
         is_universal = isinstance(method, Method) and method.model.universal
         self._waiting[offset] = name, hindsight if is_universal else Hindsight(hindsight.best_bits)
 
@@ -118,7 +130,7 @@ class Ledger:
             hindsight.asymptotic_regret_bits,
         )
         for key, bits in zip(self._bits, figures, strict=True):
-            self._bits[key] += math.nan if bits is None else bits  # One unknown term makes the sum unknown.
+            self._bits[key] += math.nan if bits is None else float(bits)  # One unknown makes the sum unknown.
         if encoded.findings:
             self._findings[header.offset] = encoded.findings
         if self._impossible_at is None:
@@ -152,15 +164,22 @@ class Ledger:
             findings=self._findings,
         )
 
-    def _reference(self, method: Coding) -> tuple[str, ReferenceClass]:
-        """A split block is set against its first model's class."""
-        model = (
-            next((each.model for each in methods_of(method)), None) or registry.method(DEFAULT_MODEL).model
-        )
+    def _reference(self, method: Coding) -> _Reference:
+        """A split block is set against the class of its first model of bytes."""
+        models = (each.model for each in methods_of(method))
+        whole = (each for each in models if isinstance(method, Method) or not isinstance(each, NumericModel))
+        model = next(whole, None) or registry.method(DEFAULT_MODEL).model
         with blaming(f"model {model.name} failed in natural_class"):
             name = self._against or model.natural_class()
             name = registry.over_alphabet(ReferenceClass, name, alphabet_of(model))
-            return name, registry.create(ReferenceClass, name)
+            reference = registry.create(ReferenceClass, name)
+            if not (isinstance(model, NumericModel) and isinstance(reference, NumericClass)):
+                return _Reference(name, reference)
+            (stage,) = spec.parse(name)
+            layout = reference.layout_options() or model.layout_options()
+            name = str(stage._replace(settings=stage.settings | layout))
+            assert isinstance(method, Method)
+            return _Reference(name, registry.create(ReferenceClass, name), method if method.filter else None)
 
 
 def measure(

@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from mdlzip import spec
 from mdlzip.coding.channel import Channel
 from mdlzip.coding.findings import Finding
 from mdlzip.errors import DamagedError, ModelError, SpecError
@@ -84,16 +83,6 @@ class NumericModel(LaidOut, Model):
     def run_numbers(self, channel: Channel, samples: Samples) -> Iterable[Finding] | None:
         """Receive the parameters, and draw every sample."""
         raise NotImplementedError
-
-    def numeric_class(self) -> str:
-        """The NumericClass that reports use, or nothing to set it against a class of bytes."""
-        return ""
-
-    def natural_class(self) -> str:
-        if not self.numeric_class():
-            return super().natural_class()
-        (stage,) = spec.parse(self.numeric_class())
-        return str(stage._replace(settings=stage.settings | self.layout_options()))
 
     def fit_stored(self, block: bytes, layout: Layout, extent: Extent) -> Sequence[int]:
         """As `fit_numbers`, for a model that would rather not have NumPy make an array."""

@@ -3,6 +3,7 @@
 import math
 
 from mdlzip.coding.channel import Channel
+from mdlzip.jit.primitives import bit_length
 
 _LAST_OCTAVE = 62
 
@@ -17,7 +18,7 @@ def receive_integer(channel: Channel) -> int:
 
 def integer_bits(value: int) -> float:
     """If value + 1 has b bits, b has probability 1 / (b (b + 1)), and the lower bits are sent as they are."""
-    octave = (int(value) + 1).bit_length()
+    octave = bit_length(int(value) + 1)
     return math.log2(octave * (octave + 1) if octave < _LAST_OCTAVE else octave) + octave - 1
 
 

@@ -49,11 +49,17 @@ def test_tables_full_of_contexts_that_never_recur_round_trip(model):
 def test_plain_python_writes_and_reads_the_same_bytes(model, monkeypatch):
     piece = sources.draw(sources.log, 110) + sources.draw(sources.machine_code, 50)
     data = piece * 4 + bytes(150)
-    compiled = mdlzip.compress(data, model)
-    assert mdlzip.report(data, model).stored_blocks == 0
+    chosen = method(model)
+
+    def stream():  # Not an archive, which would store the bytes if the model expands them.
+        filtered = chosen.filter.forward(data) if chosen.filter else data
+        return filtered, run.encode(chosen.model, filtered, 9 * len(data)).stream
+
+    filtered, compiled = stream()
     monkeypatch.setenv("MDLZIP_PLAIN", "1")
-    assert mdlzip.compress(data, model) == compiled
-    assert mdlzip.decompress(compiled) == data
+    assert stream() == (filtered, compiled)
+    assert run.decode(chosen.model, compiled, len(filtered)) == filtered
+    assert not chosen.filter or chosen.filter.backward(filtered, len(data)) == data
 
 
 @pytest.mark.parametrize("name", ["text1", "text6"])

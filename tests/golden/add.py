@@ -65,6 +65,36 @@ def numeric():
         )
 
 
+def of_channels():
+    """Inputs that reach the wide curves, outliers, frames, lists of values and each way to store channels."""
+    rng = np.random.default_rng(1)
+    counts = np.stack(
+        [rng.poisson(mean, 400) for mean in (0.2, 30, 900, 3e8)] + [rng.geometric(0.001, 400)], 1
+    )
+    counts[77, 1] = 2**31 - 1
+    for method in METHODS:
+        if method.startswith(("poisson", "geometric", "normal", "monotone", "lasso-density")):
+            yield f"{_name_of(method)}-channels", _npy(counts), method
+    yield "histogram-r1-channels", _npy(np.asfortranarray(counts)), "histogram@1"
+    tone = np.frombuffer(sources.draw(sources.samples, 20_000), "<i2").astype(int)
+    loudness = np.repeat([1, 40, 0, 3, 200], 600)
+    sound = (tone[:3000] * loudness + rng.standard_t(3, 3000) * loudness).astype("i4")
+    stereo = np.stack([sound, np.roll(sound, 1) // 2 + rng.integers(0, 9, 3000)], 1)
+    for name in ("samples", "lasso"):
+        yield f"{name}-r1-long", _npy((tone // 16).astype("i2")), f"{name}@1"
+        yield f"{name}-r1-stereo", _npy(stereo.astype(">i4")), f"{name}@1"
+        yield f"{name}-r1-planar", _npy(np.asfortranarray(counts)), f"{name}@1"
+    yield "samples-r1-listed", _npy((tone[:3000] // 300 * 37.3).astype("i2") * 2), "samples@1"
+    yield "samples-r1-wide", _npy(sound[:300].astype("i8") * 2**30 + counts[:300, 3]), "samples@1:taps=2048"
+    yield "samples-r1-many-channels", _npy(np.arange(520 * 520).reshape(520, 520)), "samples@1"
+    yield "lasso-r1-many-channels", _npy(rng.poisson(3, (120, 20)).cumsum(1)), "lasso@1"
+    yield "lasso-logistic-r1-letters", (CORPORA / "weather.txt").read_bytes()[:4000], "lasso-logistic@1"
+
+
+def _name_of(method):
+    return re.sub(r"\W+", "-", method.replace("@", "-r"))
+
+
 def _npy(array):
     np.save(file := io.BytesIO(), array)
     return file.getvalue()
@@ -73,8 +103,8 @@ def _npy(array):
 def wanted():
     """Each archive's name, original, and arguments to `compress`."""
     for method in METHODS:
-        name = re.sub(r"\W+", "-", method.replace("@", "-r"))
-        yield name, short(), {"model": method}
+        name, expands_text = _name_of(method), method.startswith(("poisson", "normal"))
+        yield name, sources.draw(sources.loaded_die, 900) if expands_text else short(), {"model": method}
         if method.startswith("mix"):  # Byte trees, four segments, and tables at their largest.
             yield f"{name}-long", long(1_100_003), {"model": method}
         elif "order=0" in method:  # Counts in the hundreds of thousands.
@@ -83,7 +113,7 @@ def wanted():
     yield "wrt-r1-long", sources.draw(sources.prose, 9000) + "é".encode() * 9, {"model": "wrt@1/kt@1"}
     yield "lms-r1-line", sources.draw(sources.samples, 3001), {"model": "lms@1/mix@1:use=wave6"}
     yield "lms-r1-raster", sources.draw(sources.raster, 16_000), {"model": "lms@1/mix@1:use=wave6"}
-    yield from ((name, original, {"model": model}) for name, original, model in numeric())
+    yield from ((name, original, {"model": model}) for name, original, model in (*numeric(), *of_channels()))
     yield "split", (short() + sources.draw(sources.noise, 9000)) * 2 + bytes(9000), {}
     yield "empty", b"", {}
     yield (

@@ -40,6 +40,7 @@ def cases():
     yield from ((model, 1 << 20) for model in MODELS if model.startswith(("kt", "snml")))
     yield from (("mix@1:use=nums6", size + step) for size in LAYOUT_CHANGES for step in (-1, 0))
     yield "mix@1:use=text6", FULL_BLOCK
+    yield from ((f"samples@1:dtype={dtype}", 2 << 20) for dtype in ("u1", "i2,channels=2", "i4,channels=5"))
 
 
 def stream_digest(spec, size):
@@ -47,4 +48,6 @@ def stream_digest(spec, size):
     if model.name == "mix":  # Parameters that `run` does not ask for are ignored.
         shape = [number - 1 for number in SHAPE] if model.fit(b"") else []
         model.fit = lambda block: shape + DEPTHS
+    if model.name == "samples":
+        model.fit_stored = lambda *arguments: [0, 0]
     return digest(run.encode(model, _varied()[:size], 2 * size).stream)

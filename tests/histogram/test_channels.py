@@ -93,7 +93,7 @@ def test_many_channels_share_the_bins_and_still_find_their_own():
 def test_the_stated_memory_is_enough(options):
     block = RNG.bytes(600_000)
     model = registry.method(f"monotone:{options}").model
-    reference = registry.create(ReferenceClass, model.natural_class())
+    reference = registry.create(ReferenceClass, f"monotone:{options}")
     stream = encode(model, block, 2 * len(block)).stream
     for work in (lambda: model.fit(block), lambda: decode(model, stream, len(block))):
         assert peak_memory(work) < model.memory(len(block))

@@ -79,3 +79,16 @@ def test_raw_planes_take_turns():
     model = Flat(dtype="i2", channels=3, planar=1)
     coded(model, TABLE.T.tobytes() + b"odd")
     assert model.seen == TABLE.ravel().tolist()
+
+
+def test_a_class_is_told_the_layout_that_the_model_has():
+    counts = np.random.default_rng(0).poisson([5, 500], (3000, 2)).astype("<u2")
+    for data, model in (counts.tobytes(), "poisson:dtype=u2,channels=2"), (npy(counts), "poisson"):
+        report = mdlzip.report(data, model, against="poisson", block_size=6100)
+        assert 0 < report.regret_bits < 4 * 15
+
+
+def test_a_class_sees_the_numbers_that_a_filter_finds():
+    counts = np.random.default_rng(0).poisson(50, 3000)
+    report = mdlzip.report("".join(f"{count}\n" for count in counts).encode(), "numbers/poisson")
+    assert 0 < report.regret_bits < 15

@@ -19,7 +19,7 @@ from mdlzip.archive.workers import Resources
 from mdlzip.archive.writer import Writer
 from mdlzip.coding.stopwatch import aside
 from mdlzip.errors import LimitError, ModelError, SpecError, WorkerError, describe
-from mdlzip.jit.kernel import Kernel
+from mdlzip.jit.kernel import while_loading
 from mdlzip.lab.comparison import models
 from mdlzip.lab.comparison.codes import Code, Makeup, makeup
 from mdlzip.lab.comparison.commands import Command
@@ -78,15 +78,15 @@ def get_ready() -> None:
 def _take_over_process() -> None:
     logging.disable()  # What loading a plugin warns of has been said once already.
     signal.signal(signal.SIGALRM, signal.SIG_DFL)  # It ends the process, even inside a kernel.
-    load = Kernel._load
-
-    def load_unseen(kernel: Any, layout: Any) -> Any:
-        left, _ = signal.setitimer(signal.ITIMER_REAL, 0)
-        with _time_limit(None, then=left), aside(), reads.paused():
-            return load(kernel, layout)
-
     # Which kernels a code needs can depend on the data, so no warming up is sure to load them all.
-    Kernel._load = load_unseen  # type: ignore[method-assign,assignment]
+    while_loading.append(_unseen)
+
+
+@contextlib.contextmanager
+def _unseen() -> Iterator[None]:
+    left, _ = signal.setitimer(signal.ITIMER_REAL, 0)
+    with _time_limit(None, then=left), aside(), reads.paused():
+        yield
 
 
 @contextlib.contextmanager

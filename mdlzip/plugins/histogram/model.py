@@ -43,7 +43,7 @@ class Histogram(_Binned):
 
         return list(histogram_fit(values, channels, self.bins).parameters())
 
-    def numeric_class(self) -> str:
+    def natural_class(self) -> str:
         return f"histogram:bins={self.bins}" if self.bins else "histogram"
 
     def _findings(self, histograms: list[Bins], samples: Samples) -> Iterator[Finding]:
@@ -63,11 +63,11 @@ class Monotone(_Binned):
 
         return list(monotone_fit(values, channels, self.otherwise == "histogram").parameters())
 
-    def numeric_class(self) -> str:
+    def natural_class(self) -> str:
         return "monotone"
 
     def _findings(self, histograms: list[Bins], samples: Samples) -> Iterator[Finding]:
-        if rising := [str(number) for number, bins in enumerate(histograms, 1) if _rises(bins)]:
+        if rising := [str(number) for number, bins in enumerate(histograms) if _rises(bins)]:
             table = _table("The histogram's bins", "bin", histograms, samples)
             where = f" in channel{'s' * (len(rising) > 1)} {', '.join(rising)}" * (len(histograms) > 1)
             note = f"The numbers are not monotone{where}, so MDL's histogram takes the place of the fit."
@@ -94,7 +94,7 @@ def _rises(bins: Bins) -> bool:
 
 def _table(title: str, noun: str, histograms: list[Bins], samples: Samples) -> Finding:
     rows = []
-    for number, bins in enumerate(histograms, 1):
+    for number, bins in enumerate(histograms):
         edges = [int(samples.zero) + int(samples.unit) * cell for cell in bins.edges]
         length = sum(bins.counts)
         for (low, stop), count in zip(itertools.pairwise(edges), bins.counts, strict=True):

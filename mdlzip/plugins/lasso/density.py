@@ -110,7 +110,7 @@ class LassoDensity(Penalised, NumericModel):
         _draw(channel, samples, fit, density, outliers / max(samples.count, outliers + 1))
         return _describe(samples.history, samples.zero, samples.unit, fit, density)
 
-    def numeric_class(self) -> str:
+    def natural_class(self) -> str:
         return LogDensity.name
 
     def memory(self, size: int) -> int:

@@ -9,8 +9,8 @@ from mdlzip.kit import (
     Channel,
     DamagedError,
     Table,
-    bit_length,
     fold_sign,
+    integer_bits,
     receive_integer,
     unfold_sign,
     zeros,
@@ -116,10 +116,10 @@ class Fit:
 
     def other_bits(self) -> float:
         """For the bound, and for the sizes of the steps."""
-        bits, stride = _integer_bits(self._bound()) + min(self.count, 1), self._stride()
+        bits, stride = integer_bits(self._bound()) + min(self.count, 1), self._stride()
         for term in range(self.count):
             if self._opens_group(term):
-                bits += _integer_bits(self._distance(term, stride))
+                bits += integer_bits(self._distance(term, stride))
         return bits
 
     def _bound(self) -> int:
@@ -173,9 +173,3 @@ def _choices_bits(room: int, members: int) -> float:
         if not 1e-200 < product < 1e200:
             bits, product = bits + math.log2(product), 1.0
     return bits + math.log2(product)
-
-
-def _integer_bits(value: int) -> float:
-    """`integer_bits`, in a form that compiles."""
-    octave = bit_length(int(value) + 1)
-    return math.log2(octave * (octave + 1)) + octave - 1

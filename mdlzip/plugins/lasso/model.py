@@ -97,7 +97,7 @@ class Lasso(Penalised, NumericModel):
 
         yield from describe(samples, whole, headers, fits, self.is_l1)
 
-    def numeric_class(self) -> str:
+    def natural_class(self) -> str:
         return with_lags(Regression.name, self.max_lag, self.cross_lag)
 
     def memory(self, size: int) -> int:

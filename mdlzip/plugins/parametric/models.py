@@ -54,7 +54,7 @@ class _Parametric(NumericModel):
         heading = Finding("The code", ("family", "form", "repair"), [row], note)
         return stream.run(self.code(), channel, samples, heading)
 
-    def numeric_class(self) -> str:
+    def natural_class(self) -> str:
         return self.name
 
     def memory(self, size: int) -> int:
@@ -138,6 +138,6 @@ class Normal(NormalOptions, _Parametric):
         first = "two samples are" if self.unknown == "both" else "sample is"
         return "conditional", f"Each channel's first {first} uniform. Here jeffreys and snml are one code."
 
-    def numeric_class(self) -> str:
+    def natural_class(self) -> str:
         given = [f"{key}={value}" for key, value in self.settings().items() if key in vars(NormalOptions)]
         return "normal" + ":" * bool(given) + ",".join(given)

@@ -46,6 +46,9 @@ class Adaptive(NumericModel):
         tracks = min(samples.channels if samples.channels <= MOST_CHANNELS else 1, samples.count)
         draw_samples(channel, samples, grid, tracks, self.taps)
 
+    def natural_class(self) -> str:
+        return "regression"
+
     def memory(self, size: int) -> int:
         from mdlzip.plugins.samples.values import WIDEST_LISTED
 
