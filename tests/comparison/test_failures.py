@@ -39,6 +39,12 @@ def test_a_cell_that_hangs_is_stopped_at_the_timeout(corpus):
     assert [result.error for result in results] == ["it took over 1.5 s"] * 2 + [None]
 
 
+def test_loading_a_plugin_in_a_new_worker_is_no_part_of_a_cells_time(corpus):
+    mdlzip.load_plugin(plugin("heavy", more=f"if os.getpid() != {os.getpid()}: time.sleep(2.1)"))
+    (result,) = mdlzip.compare(corpus / "a", "heavy", timeout=2)
+    assert (result.error, result.verified) == (None, True)
+
+
 def test_a_crash_in_a_batch_costs_only_its_own_cell(corpus, monkeypatch):
     monkeypatch.setattr(dispatcher, "_BATCH_SECONDS", 1000)
     for size in range(600, 620):

@@ -27,7 +27,7 @@ from mdlzip.lab.comparison.contents import Content
 from mdlzip.lab.comparison.libraries import Library
 from mdlzip.lab.comparison.sources import Digests, own_digest, reads
 from mdlzip.lab.comparison.trips import Trip
-from mdlzip.lab.executors import ProcessPool, load_plugins
+from mdlzip.lab.executors import ProcessPool, WorkerDied, load_plugins
 from mdlzip.lab.ledger import Hindsights, Ledger
 
 _SAMPLE_SIZE = 512
@@ -69,7 +69,6 @@ def measure(setup: Setup, cells: list[Cell], memory: int) -> list[Outcome]:
 def get_ready() -> None:
     """Import what models need before one can, where it would be timed, or have all its files noted."""
     _take_over_process()
-    discovery.built_in()
     for module in ("mdlzip.theory", "mdlzip.jit.machine"):
         importlib.import_module(module)
 
@@ -103,7 +102,7 @@ class _Bench:
         _take_over_process()
         self._setup = setup
         self._has_same_source = own_digest() == setup.own_digest
-        self._has_plugins = self._is_noting = False
+        self._has_plugins = self._is_noting = self._has_decoder = False
         self._is_as_asked: dict[Code, bool] = {}
         self._warm: set[Code] = set()
         self._hindsights: dict[bytes, Hindsights] = {}
@@ -111,9 +110,10 @@ class _Bench:
 
     def outcome(self, cell: Cell, resources: Resources) -> Outcome:
         try:
+            is_as_asked = self._admit(cell)
+            self._prepare_for(cell)
+            started = time.monotonic()
             with _time_limit(self._setup.timeout):
-                is_as_asked = self._admit(cell)
-                started = time.monotonic()
                 trip = self._trip(cell, resources)
         except MemoryError:
             return Outcome(error="out of memory")
@@ -126,7 +126,7 @@ class _Bench:
         )
 
     def decode(self, code: Code, sample: bytes, frame: Frame, resources: Resources) -> tuple[bytes, float]:
-        self._load_plugins()
+        self.load_plugins()
         self._warm_up(code, sample, resources)
         return models.decode(frame, resources)
 
@@ -135,7 +135,7 @@ class _Bench:
         if code not in self._is_as_asked:
             try:
                 if cell.makeup.is_outside:
-                    self._load_plugins()
+                    self.load_plugins()
                 with reads.paused() if code.is_baseline else contextlib.nullcontext():
                     found = makeup(code, setup.against, setup.block_size)
             except (SpecError, ModelError) as error:
@@ -149,7 +149,15 @@ class _Bench:
             self._is_as_asked[code] = is_as_asked
         return self._is_as_asked[code]
 
-    def _load_plugins(self) -> None:
+    def _prepare_for(self, cell: Cell) -> None:
+        """Outside the time limit. Otherwise a new worker could die of starting, and so could the next."""
+        if not cell.code.is_baseline:
+            get_ready()
+        if cell.makeup.is_outside and self._setup.verify and not self._has_decoder:
+            self._decoder.submit(_load_plugins, self._setup).result()
+            self._has_decoder = True
+
+    def load_plugins(self) -> None:
         if not self._is_noting:
             get_ready()
             reads.start()
@@ -182,7 +190,6 @@ class _Bench:
 
     def _warm_up(self, code: Code, sample: bytes, resources: Resources) -> None:
         if sample and code not in self._warm:
-            get_ready()
             models.warm_up(_settings(code, self._setup.block_size), sample, resources)
             self._warm.add(code)
 
@@ -194,13 +201,21 @@ class _Bench:
         It warms up on other bytes than this one did, so any state that a plugin keeps is out of step.
         """
         arguments = code, sample[: len(sample) // 2], frame, Resources(1, resources.memlimit)
-        block, seconds, noted = self._decoder.submit(_decode, self._setup, *arguments).result()
+        try:
+            block, seconds, noted = self._decoder.submit(_decode, self._setup, *arguments).result()
+        except WorkerDied:
+            self._has_decoder = False
+            raise
         reads.digests = noted | reads.digests
         return block, seconds
 
 
 _bench = functools.cache(_Bench)
 _settings = functools.cache(Code.settings)
+
+
+def _load_plugins(setup: Setup) -> None:
+    _bench(setup).load_plugins()
 
 
 def _decode(setup: Setup, *arguments: Any) -> tuple[bytes, float, Digests]:
