@@ -22,8 +22,8 @@ class Started(NamedTuple):
 
 
 @pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
-    """The last tests kill its workers."""
+def staff(tmp_path_factory):
+    """Starts a scheduler, and gives what brings its workers up to two."""
     folder, processes = tmp_path_factory.mktemp("cluster"), []
     here = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -31,20 +31,33 @@ def cluster(tmp_path_factory):
         command = [sys.executable, "-m", "dask", *arguments, *here]
         processes.append(subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL))
 
+    def workers():
+        return [process for process in processes[1:] if process.poll() is None]
+
+    def staffed():
+        with dask.Client(address, set_as_default=False, timeout=120) as client:
+            wait_until(lambda: len(client.nthreads()) == len(workers()))
+            for _ in range(2 - len(workers())):
+                start("worker", address, "--nthreads", "1", "--no-nanny", "--local-directory", folder)
+            client.wait_for_workers(2, timeout=120)
+        return Started(address, workers())
+
     try:
         start("scheduler", "--port", "0", "--scheduler-file", "address.json")
         file = folder / "address.json"
         wait_until(lambda: file.exists() and file.read_text().endswith("}"))
         address = json.loads(file.read_text())["address"]
-        for _ in range(2):
-            start("worker", address, "--nthreads", "1", "--no-nanny", "--local-directory", folder)
-        with dask.Client(address, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=120)
-        yield Started(address, processes[1:])
+        yield staffed
     finally:
         for process in processes:
             process.kill()
             process.wait()
+
+
+@pytest.fixture
+def cluster(staff):
+    """Some tests kill workers, and tests may run in any order."""
+    return staff()
 
 
 def lengths(results):
@@ -88,6 +101,7 @@ def test_a_worker_killed_midway_changes_no_length(cluster, corpus):
         (corpus / str(size)).write_bytes(text(size))
     mark, victim = Path("stalled").absolute(), cluster.workers[0]
     body = f"if os.getppid() == {victim.pid}: open({str(mark)!r}, 'w'); time.sleep(600)"
+    body += f"\nwhile not os.path.exists({str(mark)!r}): time.sleep(0.02)"  # Or the other might do it all.
     mdlzip.load_plugin(plugin("stalls", body))
     with ThreadPoolExecutor(1) as thread:
         run = thread.submit(mdlzip.compare, corpus, ["kt", "stalls"], scheduler=cluster.address)
