@@ -21,6 +21,7 @@ A comparison has its tables as files too:
 from __future__ import annotations
 
 import contextlib
+import importlib
 import os
 import stat
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -37,7 +38,6 @@ from mdlzip.discovery import plugin_files
 from mdlzip.errors import FileError, SpecError
 from mdlzip.render.figures import FORMATS, Plot, image
 from mdlzip.render.page import Code, Section, as_html
-from mdlzip.render.terminal import for_terminal
 from mdlzip.render.text import printable
 
 if TYPE_CHECKING:
@@ -74,6 +74,8 @@ comparison_options = together(
 
 def show(sections: Iterable[Section], output: TextIO) -> None:
     """Print the sections, without their figures."""
+    from mdlzip.render.terminal import for_terminal  # A comparison starts its workers first.
+
     for section in sections:
         if isinstance(section, Code):
             print(printable(section.text), file=output)  # Not wrapped, so that it can be copied.
@@ -168,6 +170,8 @@ class ComparisonOutputs:
             raise SpecError("--figure chooses what --plot draws, so give --plot too")
         self._pages, self._by, self._figures = Pages(html, plot, force, inputs, tables), by, figures
         self._output = console.text_output()
+        for module in ("mdlzip.render.terminal", "mdlzip.render.comparison"):
+            importlib.import_module(module)  # Now, while the workers are starting, it delays nothing.
 
     def write(
         self, results: Sequence[Result], find_curves: Callable[[], Sequence[ClassCurves]] = tuple
