@@ -228,7 +228,8 @@ def _number(axis: Axis, log: bool, whole: bool) -> None:
     """Ticks as plain numbers, since matplotlib's own powers of ten are mathtext."""
     if log:
         low, high = axis.get_view_interval()
-        axis.set_major_locator(ticker.LogLocator(subs=(1,) if high > 200 * low else (1, 2, 5)))
+        digits = (1,) if high > 200 * low else (1, 2, 5) if high > 8 * low else range(1, 10)
+        axis.set_major_locator(ticker.LogLocator(subs=digits))
         axis.set_minor_formatter(ticker.NullFormatter())
     elif whole:
         axis.set_major_locator(ticker.MaxNLocator(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))

@@ -16,7 +16,7 @@ from mdlzip.coding.findings import Cell, Finding
 from mdlzip.lab.ledger import Report
 from mdlzip.render import page
 from mdlzip.render.terminal import for_terminal
-from mdlzip.render.text import counted, printable
+from mdlzip.render.text import counted, encodable, printable
 
 if TYPE_CHECKING:
     from mdlzip.lab.comparison.records import Result
@@ -40,7 +40,7 @@ def as_json(name: str, report: Report) -> str:
 def as_fields(name: str, report: Report | Result) -> dict[str, Any]:
     """What JSON and CSV hold. An unknown or infinite figure is None."""
     fields = {"file": None, **vars(report), "bits_per_byte": report.bits_per_byte}
-    fields["file"] = printable(name)
+    fields["file"] = encodable(name)
     fields["findings"] = [
         {
             "offset": offset,

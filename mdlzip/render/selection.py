@@ -10,7 +10,7 @@ from mdlzip.lab.selection import Choice, Selection
 from mdlzip.render import selection_figures as figures
 from mdlzip.render.page import Code, Heading, Note, Section, Table
 from mdlzip.render.selection_figures import NAMES
-from mdlzip.render.text import counted, printable
+from mdlzip.render.text import counted, encodable
 
 _MAIN_DETAILS = ("cuts", "edges", "lags", "order")
 _MOST_ROWS = 14
@@ -21,7 +21,7 @@ _CELL_WIDTH = 22
 def as_json(name: str, selection: Selection) -> str:
     """One object on one line."""
     fields = {key: value for key, value in vars(selection).items() if key != "values"}
-    return json.dumps({"file": printable(name), **fields}, default=_flattened)
+    return json.dumps({"file": encodable(name), **fields}, default=_flattened)
 
 
 def _flattened(record: Any) -> dict[str, Any]:

@@ -3,12 +3,11 @@
 import bisect
 import itertools
 import math
-import unicodedata
 from collections.abc import Iterator
 
 from mdlzip.lab.cost_map import Excerpt
 from mdlzip.render.page import Glyph, Shaded
-from mdlzip.render.text import counted, figure, printable
+from mdlzip.render.text import counted, figure, is_plain, printable
 
 # Bits a byte. Every page has the same scale, so that two models can be set side by side.
 _LIMITS = 0.5, 1, 2, 4, 6, 8, 12
@@ -24,21 +23,17 @@ _ROW_BYTES = 32
 
 def shaded(excerpt: Excerpt, caption: str) -> Shaded:
     text = excerpt.data.decode("utf-8", "surrogateescape")
-    if sum(not (_is_plain(each) or each in _SIGNS) for each in text) > _MOST_ESCAPES * len(text):
+    if sum(not (is_plain(each) or each in _SIGNS) for each in text) > _MOST_ESCAPES * len(text):
         return Shaded(f"{caption}, in hexadecimal.", list(_rows(excerpt)), _LEGEND, is_grid=True)
     return Shaded(f"{caption}.", list(_lines(excerpt, text)), _LEGEND)
-
-
-def _is_plain(character: str) -> bool:
-    return character.isprintable() or unicodedata.category(character) == "Zs"
 
 
 def _lines(excerpt: Excerpt, text: str) -> Iterator[list[Glyph]]:
     line, at, bits = [], 0, excerpt.bits.tolist()
     for character in text:
-        size, is_plain = len(character.encode("utf-8", "surrogateescape")), _is_plain(character)
-        shown = character if is_plain else _SIGNS.get(character, printable(character))
-        line.append(_glyph(shown, math.fsum(bits[at : at + size]), excerpt.offset + at, size, not is_plain))
+        size, is_escape = len(character.encode("utf-8", "surrogateescape")), not is_plain(character)
+        shown = _SIGNS.get(character, printable(character))
+        line.append(_glyph(shown, math.fsum(bits[at : at + size]), excerpt.offset + at, size, is_escape))
         at += size
         if character == "\n":
             yield line

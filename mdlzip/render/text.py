@@ -1,14 +1,26 @@
 """Small pieces of text."""
 
 import math
+import re
 import textwrap
+import unicodedata
 
 
 def printable(text: str) -> str:
     """Text that is safe on a terminal: control characters and bytes that are not UTF-8 are escaped."""
     if text.isprintable():
         return text
-    return "".join(character if character.isprintable() else _escaped(character) for character in text)
+    return "".join(character if is_plain(character) else _escaped(character) for character in text)
+
+
+def is_plain(character: str) -> bool:
+    """Python takes only ASCII's space for printable, but ordinary file names have the others."""
+    return character.isprintable() or unicodedata.category(character) == "Zs"
+
+
+def encodable(text: str) -> str:
+    """For JSON, which escapes control characters itself: only bytes that are not UTF-8 are changed."""
+    return re.sub("[\ud800-\udfff]", lambda match: _escaped(match[0]), text)
 
 
 def _escaped(character: str) -> str:

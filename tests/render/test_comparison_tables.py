@@ -51,6 +51,14 @@ def test_the_terminal_says_which_is_best_by_how_much_and_how_near_its_ideal():
     assert "y c it crashed" in flowing(text)
 
 
+def test_if_the_best_has_no_ideal_the_verdict_takes_the_best_that_has():
+    best = cell("x", "a", 100, 200, ideal_regret_bits=None, ideal_kind="none")
+    assert flowing(terminal([best])).endswith("against iid is 20.0 bits, and no ideal is known.")
+    assert flowing(terminal([best, cell("x", "c", 100, 400), cell("x", "b", 100, 300)])).endswith(
+        "with a known ideal is b. Its regret against iid is 30.0 bits, and the ideal (exact) is 5.0."
+    )
+
+
 def test_baselines_are_only_in_the_ranking_by_file_bits():
     results = [*grid(["x"], ["a", "b"]), baseline("x", "gzip", 100, 250)]
     by_model, by_file = terminal(results).split("(model_bits)")[1].split("(file_bits)")
@@ -82,10 +90,19 @@ def test_long_findings_stay_in_json_and_out_of_a_cell():
 
 def test_json_is_strict():
     text = as_json([cell(HOSTILE[5], "a", 9, math.inf), failed("y", "a", 9)])
+    name = HOSTILE[5].replace("\udcff", "\\xff")
     infinite, broken = json.loads(text, parse_constant=pytest.fail)
-    assert (infinite["file"], infinite["model_bits"], infinite["file_bits"]) == (SHOWN[5], None, 172)
+    assert (infinite["file"], infinite["model_bits"], infinite["file_bits"]) == (name, None, 172)
     assert (broken["error"], broken["verified"]) == ("it crashed", False)
     assert json.loads(as_json([])) == []
+
+
+def test_a_row_names_its_file_as_the_disk_does():
+    spaced = "Shot at 9.41\u202fAM\u3000copy.png"
+    names = [spaced, "a\nb", "a\\nb"]
+    assert [row["file"] for row in json.loads(as_json(grid(names, ["a"])))] == names
+    rows = csv.DictReader(io.StringIO(as_csv(grid([spaced, "\u00a0=1"], ["a"]))))
+    assert [row["file"] for row in rows] == [spaced, "'\u00a0=1"]
 
 
 def test_markdown_parses_to_one_table_of_plain_text_with_the_best_in_bold():

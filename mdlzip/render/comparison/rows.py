@@ -10,9 +10,9 @@ from typing import Any
 
 from mdlzip.lab.comparison.records import Result
 from mdlzip.render.ledger import as_fields
-from mdlzip.render.text import printable
+from mdlzip.render.text import encodable, printable
 
-_FORMULA = re.compile(r" *[-+=@＝＋－＠]")  # noqa: RUF001 - some spreadsheets take the wide forms too
+_FORMULA = re.compile(r"\s*[-+=@＝＋－＠]")  # noqa: RUF001 - some spreadsheets take the wide forms too
 _LONGEST_CELL = 32_767  # What a spreadsheet holds.
 
 
@@ -46,7 +46,7 @@ def csv_pieces(results: Iterable[Result]) -> Iterator[str]:
 
 def _fields(result: Result) -> dict[str, Any]:
     fields = as_fields(result.file, result)
-    return {key: printable(value) if isinstance(value, str) else value for key, value in fields.items()}
+    return {key: encodable(value) if isinstance(value, str) else value for key, value in fields.items()}
 
 
 def _in_one_cell(findings: list[dict[str, Any]]) -> str:
@@ -55,4 +55,7 @@ def _in_one_cell(findings: list[dict[str, Any]]) -> str:
 
 
 def _inert(value: object) -> object:
-    return "'" + value if isinstance(value, str) and _FORMULA.match(value) else value
+    if not isinstance(value, str):
+        return value
+    text = printable(value)
+    return "'" + text if _FORMULA.match(text) else text

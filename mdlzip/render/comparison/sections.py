@@ -144,7 +144,7 @@ def _verdict(summary: Summary) -> str:
         gap = figure((rest[0].total_bits or 0) - (best.total_bits or 0), summary.places)
         share = excess(rest[0].total_bits, best.total_bits)
         sentences.append(f"Next is {rest[0].spec}, {gap} bits longer ({share}).")
-    sentences += _closeness(best)
+    sentences += _closeness(ranked)
     if unranked := sum(each.rank is None for each in summary.standings):
         sentences.append(f"This leaves out {counted(unranked, 'code')} that failed.")
     if unranked := sum(not row.cells for row in summary.rows):
@@ -152,10 +152,19 @@ def _verdict(summary: Summary) -> str:
     return " ".join(sentences)
 
 
-def _closeness(best: Standing) -> Iterator[str]:
-    if best.regret_bits is not None:
-        regret = f"The regret of {best.spec} against {best.against} is {figure(best.regret_bits, 1)} bits"
-        if best.ideal_regret_bits is None:
-            yield f"{regret}, and no ideal is known."
-        else:
-            yield f"{regret}, and the ideal ({best.ideal_kind}) is {figure(best.ideal_regret_bits, 1)}."
+def _closeness(ranked: Sequence[Standing]) -> Iterator[str]:
+    """Of the best code that has an ideal to be near. A baseline has none, nor has the default compressor."""
+    code = next((each for each in ranked if each.ideal_regret_bits is not None), None)
+    if code:
+        whose = f"The regret of {code.spec}"
+        if code.rank != 1:
+            whose = f"The best code with a known ideal is {code.spec}. Its regret"
+        yield (
+            f"{whose} against {code.against} is {figure(code.regret_bits, 1)} bits, "
+            f"and the ideal ({code.ideal_kind}) is {figure(code.ideal_regret_bits, 1)}."
+        )
+    elif (best := ranked[0]).regret_bits is not None:
+        yield (
+            f"The regret of {best.spec} against {best.against} is {figure(best.regret_bits, 1)} bits, "
+            "and no ideal is known."
+        )
