@@ -7,7 +7,8 @@ import struct
 from mdlzip.numeric.layout import ENDLESS, MAX_CHANNELS, WIDTHS, Layout
 
 _NPY_MAGIC = b"\x93NUMPY"
-_PCM, _EXTENSIBLE = 1, 0xFFFE
+_EXTENSIBLE = 0xFFFE
+_PCM = 1, 1 << 16  # In RIFX, sox swaps only the first two bytes of an extensible header's encoding.
 # A program that writes to a pipe leaves the length as zero, or as about the most that it can be.
 _LEAST_UNKNOWN_LENGTH = 0x7FFF0000
 
@@ -34,7 +35,7 @@ def _of_npy(block: bytes) -> Layout | None:
     prefix = struct.Struct("<8xH" if version == 1 else "<8xI")
     offset = prefix.size + prefix.unpack_from(block)[0]
     header = block[prefix.size : offset]
-    dtype = re.search(rb"'descr': *'([<>|])([iu])([1248])'", header)
+    dtype = re.search(rb"'descr': *'([<>|])([iubmM])([1248])['[]", header)
     shape = re.search(rb"'shape': *\(([0-9L, ]{0,400})\)", header)
     if not dtype or not shape:
         return None
@@ -44,7 +45,7 @@ def _of_npy(block: bytes) -> Layout | None:
     # Time is taken to be the longer way through the array, so a table and its transpose are alike.
     channels = min(innermost, count // max(innermost, 1))
     is_planar = 1 < channels < innermost
-    return Layout(offset, count, int(dtype[3]), dtype[2] == b"i", dtype[1] == b">", channels, is_planar)
+    return Layout(offset, count, int(dtype[3]), dtype[2] in b"imM", dtype[1] == b">", channels, is_planar)
 
 
 def _of_wav(block: bytes) -> Layout | None:
@@ -59,7 +60,7 @@ def _of_wav(block: bytes) -> Layout | None:
             encoding, channels, frame_size = struct.unpack_from(order + "HH8xH", block, at)
             if encoding == _EXTENSIBLE:
                 (encoding,) = struct.unpack_from(order + "I", block, at + 24)
-            width = frame_size // channels if encoding == _PCM and channels else 0
+            width = frame_size // channels if encoding in _PCM and channels else 0
         elif name == b"data":
             if not width:
                 return None

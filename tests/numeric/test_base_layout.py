@@ -64,6 +64,18 @@ def test_an_extensible_header_among_other_chunks_counts_if_it_is_of_integers(enc
     assert recognise(chunk(b"RIFF", b"WAVE" + b"".join(chunk(*each) for each in chunks))) == expected
 
 
+@pytest.mark.parametrize("encoding", [b"\0\0\0\1", b"\0\1\0\0"])
+def test_a_big_endian_extensible_header_counts_as_sox_writes_it_too(encoding):
+    description = struct.pack(">HHIIHHHHI4s12x", 0xFFFE, 2, 8000, 48000, 6, 24, 22, 24, 3, encoding)
+    block = b"RIFX\0\0\0\x4eWAVEfmt \0\0\0\x28" + description + b"data\0\0\0\x12" + bytes(18)
+    assert recognise(block) == Layout(68, 6, 3, True, True, 2)
+
+
+@pytest.mark.parametrize(("dtype", "expected"), [("?", "u1"), ("<M8[ns]", "i8"), (">m8[10s]", "i8be")])
+def test_booleans_and_times_are_integers(dtype, expected):
+    assert recognise(npy(np.zeros(5, dtype))).dtype == expected
+
+
 @pytest.mark.parametrize("block", [b"", b"text", npy([1.5]), npy(np.zeros(0, "i2")), wav(b"", 2)])
 def test_a_block_without_integers_has_no_layout(block):
     assert recognise(block) is None
