@@ -15,6 +15,7 @@ from mdlzip.plugins.lasso.smooth import SmoothSearch, account, coefficients_of, 
 from mdlzip.plugins.lattice import common_step
 
 _SHOWN_BINS = 16
+_NEGLIGIBLE_COUNT = 1e-100  # CPUs are slow on the smallest floats.
 
 
 class DensityLoss:
@@ -43,6 +44,7 @@ class DensityLoss:
 
     def hessian(self, coefficients: Floats, used: Integers) -> Floats:
         design, expected = self._design[used], self.expected(coefficients)
+        expected[expected < _NEGLIGIBLE_COUNT] = 0.0
         design = (design - np.einsum("ij,j->i", design, expected)[:, None] / self.rows) * np.sqrt(expected)
         return design @ design.T
 
