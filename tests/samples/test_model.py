@@ -48,6 +48,27 @@ def test_a_twin_channel_is_nearly_free():
     assert bits_each(np.stack([values, values], axis=1)) - bits_each(values) < 0.1
 
 
+def test_copies_among_many_channels_are_nearly_free():
+    pair = np.stack([resonance(N // 4, 300, 1), resonance(N // 4, 300, 2)], axis=1)
+    assert bits_each(np.tile(pair, 3)) - bits_each(pair) < 4 * 0.15
+
+
+def test_many_short_channels_are_learnt_quickly():
+    table = np.random.default_rng(0).normal(0, 20, (600, 50)).round().astype("i2")
+    assert 0 < bits_each(table) / 50 - normal_bits(20) < 0.35
+
+
+def test_sensors_that_share_a_source_cost_only_their_own_noise():
+    chance = np.random.default_rng(0)
+    table = np.outer(resonance(2000, 1000), chance.uniform(1, 2, 24)) + chance.normal(0, 5, (2000, 24))
+    assert bits_each(table.round().astype("i4")) < normal_bits(2000) + 23 * (normal_bits(5) + 0.75)
+
+
+def test_too_many_channels_are_followed_in_the_order_of_the_file():
+    rows = resonance(520 * 600, 100).reshape(520, 600)
+    assert bits_each(rows) / 600 - normal_bits(100) < 0.08
+
+
 def test_an_echo_needs_a_filter_that_reaches_it():
     values = np.random.default_rng(0).normal(0, 100, N + 200).cumsum()
     echoed = (values[200:] + 0.7 * values[:-200]).round().astype("i4")
@@ -97,13 +118,13 @@ def test_jumps_and_ramps_of_any_size_come_back(pieces, channels):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("gain", [1, 40.5])
-def test_plain_python_writes_the_same_stream(gain, monkeypatch):
+@pytest.mark.parametrize(("gain", "channels"), [(1, 2), (40.5, 2), (1, 4)])
+def test_plain_python_writes_the_same_stream(gain, channels, monkeypatch):
     values = (
         (resonance(4400, 3) * gain).round().astype("i4")
     )  # Long enough for the filter's past to be moved.
     values[300] = 2**31 - 1 if gain == 1 else 0
-    block = npy(values.reshape(-1, 2))
+    block = npy(values.reshape(-1, channels))
     compiled = encode(Adaptive(taps=32), block, len(block)).stream
     monkeypatch.setenv("MDLZIP_PLAIN", "1")
     assert encode(Adaptive(taps=32), block, len(block)).stream == compiled

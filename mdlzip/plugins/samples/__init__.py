@@ -18,6 +18,12 @@ MOST_CHANNELS = 512
 _TRACK_BYTES = 32 << 10
 
 
+def as_coded(layout: Layout) -> Layout:
+    """Too many channels are one sequence, which is smoothest if those that lie whole are left so."""
+    is_too_many = layout.is_planar and layout.channels > MOST_CHANNELS
+    return layout._replace(channels=1, is_planar=False) if is_too_many else layout
+
+
 class Adaptive(NumericModel):
     """Adaptive filters and a learnt residual distribution: the one for sound and sensors."""
 
@@ -26,6 +32,10 @@ class Adaptive(NumericModel):
     taps = Option(
         256, "the long filter's length", choices=[LANES << doubling for doubling in range(8)], implied=True
     )
+
+    def layout_of(self, block: bytes) -> Layout | None:
+        layout = super().layout_of(block)
+        return layout and as_coded(layout)
 
     def fit_stored(self, block: bytes, layout: Layout, extent: Extent) -> list[int]:
         from mdlzip.plugins.samples.values import gaps_worth_listing, spacing_of

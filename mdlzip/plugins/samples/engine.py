@@ -33,7 +33,7 @@ class Forecast:
 
 def draw_samples(channel: Channel, samples: Samples, grid: Grid, channels: int, taps: int) -> None:
     tracks = [Track(channels, taps, grid.last_place) for _ in range(channels)]
-    _draw(channel, samples, Forecast(grid), tracks, Shared(taps))
+    _draw(channel, samples, Forecast(grid), tracks, Shared(channels, taps))
 
 
 @compiled_unchecked

@@ -2,15 +2,15 @@
 
 from mdlzip.plugins.samples.filters import Errors, LongFilter, Regimes
 from mdlzip.plugins.samples.lattice import backward_errors
-from mdlzip.plugins.samples.orders import JOINT_STAGES, Orders
+from mdlzip.plugins.samples.orders import JOINT_STAGES, Loudness, Orders
 from mdlzip.plugins.samples.spread import Spread, Surprises
 
 _LEVEL_RATE, _LEAST_LEVEL = 0.1, 0.3
 
 
 class Shared:
-    def __init__(self, taps: int) -> None:
-        self.joint_errors = backward_errors(JOINT_STAGES)
+    def __init__(self, channels: int, taps: int) -> None:
+        self.joint_errors, self.loudness = backward_errors(JOINT_STAGES), Loudness(channels)
         self.errors = Errors(taps)
         self.surprises = Surprises()
 
@@ -42,7 +42,7 @@ class Track:
         self._regimes.update(error, residual, least_rate)
         self._spread.update(shared.surprises, abs(residual), per_scale, self._level, least_rate)
         self._long.judge(residual, per_scale)
-        self._orders.update(shared.joint_errors, step, error, self._level)
+        self._orders.update(shared.joint_errors, shared.loudness, step, error, self._level)
         self._long.update(shared.errors, error, self._level)
         shared.errors.add(error)
         self._previous = value
