@@ -91,6 +91,35 @@ def test_a_loop_is_paid_for_once():
     assert planned(wav(packed(STEREO) * 5, 2, 2))[1] < 1.05 * IDEAL_BYTES
 
 
+def picture(height, width):
+    """Its bytes are all letters."""
+    down, across = np.mgrid[:height, :width]
+    noise = np.random.default_rng(0).normal(0, 2, down.shape)
+    return (90 + 25 * np.sin(across / 9) * np.cos(down / 7) + 10 * (across // 40 % 2) + noise).astype("u1")
+
+
+def test_a_picture_that_looks_like_text_is_coded_as_a_picture():
+    model, _ = planned(npy(picture(300, 400)))
+    assert "lms/" in model
+
+
+ARRAYS = {
+    "runs": np.repeat(np.random.default_rng(0).integers(0, 50, 2000), 50),
+    "32-bit tone": (2e9 * np.sin(0.0712345 * np.arange(50_000))).astype("i4"),
+    "time along the shorter side": np.random.default_rng(0)
+    .integers(-30, 31, (300, 700), "i2")
+    .cumsum(0, "i2"),
+    "ramp": np.arange(100_000),
+}
+
+
+@pytest.mark.parametrize("name", ARRAYS)
+def test_an_array_is_no_larger_than_under_samples_or_without_its_header(name):
+    data = npy(ARRAYS[name])
+    rivals = mdlzip.compress(data, "samples"), mdlzip.compress(ARRAYS[name].tobytes())
+    assert planned(data)[1] < 1.03 * min(map(len, rivals)) + 120
+
+
 @pytest.mark.parametrize("kind", [sources.prose, sources.log])
 def test_a_header_that_lies_costs_little(kind):
     text = sources.draw(kind, 100_000)

@@ -38,7 +38,9 @@ class Auto(Planner):
         survey = Survey(ahead)
         repeats = Repeats(ahead, survey)
         claims = claims_of(ahead, self._recordings, self.level)
-        if claims and (spec := whole_block(ahead, self._recordings[0], repeats.copies, self.level)):
+        if claims and (
+            spec := whole_block(ahead, self._recordings[0], claims[0], repeats.copies, self.level)
+        ):
             return Plan(len(ahead), spec)
         return Plan(len(ahead), split_of(ahead, runs_of(ahead, survey, repeats), claims, repeats, self.level))
 
