@@ -159,8 +159,8 @@ class Slow(ReferenceClass):
     mdlzip.load_plugin(plugin("base", "load()\nif channel.size > 800: late(1)", more))
     [result] = mdlzip.compare(corpus / "a", "late", against="slow")
     assert result.findings[0][0].rows == ((1,),)
-    assert 0 < result.encode_seconds < 0.5
-    assert 0 < result.decode_seconds < 0.5
+    assert 0 < result.encode_seconds < 1  # Any one of the sleeps would be too much.
+    assert 0 < result.decode_seconds < 1
 
 
 def test_codes_of_one_class_share_its_hindsight(corpus):

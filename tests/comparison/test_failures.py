@@ -78,6 +78,15 @@ def test_a_plugin_that_only_its_own_process_can_decode_is_never_verified(corpus)
     assert all("does not decode" in result.error for result in results)
 
 
+def test_a_stream_that_is_too_long_for_the_archive_is_decoded_all_the_same(corpus):
+    (corpus / "a").write_bytes(bytes(range(128, 256)) * 9)  # The plugins give these bytes 13 bits.
+    mdlzip.load_plugin(plugin("sound"))
+    mdlzip.load_plugin(plugin("hashes", "weights[32] += hash('x') % 9999 / 99"))
+    *good, bad = mdlzip.compare(corpus / "a", ["sound", "x86/sound", "hashes"], block_size=500, threads=1)
+    assert [(result.stored_blocks, result.verified) for result in good] == [(3, True)] * 2
+    assert "does not decode" in bad.error
+
+
 GREEDY = """
 class Greedy(Plugin):
     name = "greedy"

@@ -5,6 +5,7 @@ import math
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 from markdown_it import MarkdownIt
@@ -51,12 +52,14 @@ def test_the_terminal_says_which_is_best_by_how_much_and_how_near_its_ideal():
     assert "y c it crashed" in flowing(text)
 
 
-def test_if_the_best_has_no_ideal_the_verdict_takes_the_best_that_has():
+def test_if_the_best_has_no_ideal_the_verdict_takes_the_next():
     best = cell("x", "a", 100, 200, ideal_regret_bits=None, ideal_kind="none")
     assert flowing(terminal([best])).endswith("against iid is 20.0 bits, and no ideal is known.")
     assert flowing(terminal([best, cell("x", "c", 100, 400), cell("x", "b", 100, 300)])).endswith(
         "with a known ideal is b. Its regret against iid is 30.0 bits, and the ideal (exact) is 5.0."
     )
+    last = cell("x", "c", 100, 400)
+    assert flowing(terminal([best, replace(best, spec="b"), last])).endswith("and no ideal is known.")
 
 
 def test_baselines_are_only_in_the_ranking_by_file_bits():

@@ -153,9 +153,9 @@ def _verdict(summary: Summary) -> str:
 
 
 def _closeness(ranked: Sequence[Standing]) -> Iterator[str]:
-    """Of the best code that has an ideal to be near. A baseline has none, nor has the default compressor."""
-    code = next((each for each in ranked if each.ideal_regret_bits is not None), None)
-    if code:
+    """Of mdlzip's best code. If that has no ideal, as the default compressor has none, the next may do."""
+    leaders = [each for each in ranked if each.regret_bits is not None][:2]
+    if code := next((each for each in leaders if each.ideal_regret_bits is not None), None):
         whose = f"The regret of {code.spec}"
         if code.rank != 1:
             whose = f"The best code with a known ideal is {code.spec}. Its regret"
