@@ -36,17 +36,21 @@ def describe(
         "Other bits are for the first sample, the centre, the cuts, K, the steps' sizes and the noise.",
     )
     if whole.channels > 1:
+        edges = [edge for each in channels for edge in each.edges()]
+        note = "Lag 0 is the same instant, at which a channel can depend only on an earlier one."
         yield Finding(
             "Which channel depends on which",
             ("channel", "depends_on", "lags", "fits"),
-            [edge for each in channels for edge in each.edges()],
-            "Lag 0 is the same instant, at which a channel can depend only on an earlier one.",
+            edges,
+            note if edges else "None depends on another.",
         )
+    terms = [row for each in channels for row in each.rows(samples.unit)]
+    note = "They apply to distances from the centres. A term with no source is a constant."
     yield Finding(
         "The coefficients, as they were sent",
         ("channel", "from_row", "source", "lag", "coefficient", "steps"),
-        [row for each in channels for row in each.rows(samples.unit)],
-        "They apply to distances from the centres. A term with no source is a constant.",
+        terms,
+        note if terms else "No term pays for itself.",
     )
     unsettled = sum(not each.is_settled for each in channels)
     note = f" In {unsettled} of the channels, the lasso stopped short of its minimum." * bool(unsettled)

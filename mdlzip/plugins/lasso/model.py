@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+_SEARCH_BYTES, _LEAST_SQUARES_BYTES = 96, 42  # For each sample.
+
 
 class Penalised(Model):
     """The options that every form has."""
@@ -101,7 +103,7 @@ class Lasso(Penalised, NumericModel):
         return with_lags(Regression.name, self.max_lag, self.cross_lag)
 
     def memory(self, size: int) -> int:
-        return super().memory(size) + _memory(size, self)
+        return super().memory(size) + _memory(size, self, _SEARCH_BYTES)
 
 
 class Regression(NumericClass):
@@ -118,7 +120,7 @@ class Regression(NumericClass):
         return Hindsight(least_squares_bits(values, whole))
 
     def memory(self, size: int) -> int:
-        return super().memory(size) + _memory(size, self)
+        return super().memory(size) + _memory(size, self, _LEAST_SQUARES_BYTES)
 
 
 def dictionary_of(count: int, channels: int, max_lag: int, cross_lag: int) -> Dictionary:
@@ -143,9 +145,9 @@ def _settle_all(channel: Channel, samples: Samples) -> None:
         samples.settle(channel, samples.low)
 
 
-def _memory(size: int, plugin: Lasso | Regression) -> int:
+def _memory(size: int, plugin: Lasso | Regression, sample_bytes: int) -> int:
     """Planes, terms and predictions; what ranks the channels; and the square matrices."""
     stated = plugin.layout_of(b"")
     count = size // (stated.width if stated else 1)
     side = min(max(plugin.max_lag, 64) + max(16 * plugin.cross_lag, 144) + 16, 16 + count)
-    return 96 * count + min(640 * count, 32 << 20) + 64 * side * side + (4 << 20)
+    return sample_bytes * count + min(640 * count, 32 << 20) + 64 * side * side + (4 << 20)

@@ -55,7 +55,9 @@ class NoiseSearch:
     def __init__(self, values: Integers, means: Floats, grids: Grids, is_normal: bool) -> None:
         self._values, self._means, self._grids = values, means, grids
         self._rows = _some_rows(len(values))
-        self._sizes = np.abs(values - means.clip(grids.low, grids.high))
+        self._sizes = means.clip(grids.low, grids.high)
+        self._sizes -= values
+        np.abs(self._sizes, out=self._sizes)
         self._tried: dict[Choice, float] = {}
         self._usual = self._usual_choices(is_normal)
         self.best = self._usual[0]

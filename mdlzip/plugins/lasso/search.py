@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from mdlzip.kit import compiled_unchecked
 from mdlzip.plugins.lags.products import Integers
 from mdlzip.plugins.lasso.dictionary import Dictionary
-from mdlzip.plugins.lasso.moments import Cutter
+from mdlzip.plugins.lasso.moments import Cutter, Moments
 from mdlzip.plugins.lasso.noise_search import NoiseSearch
 from mdlzip.plugins.lasso.regressor import Regressor, lone_regressor
 from mdlzip.plugins.lasso.series import Series
@@ -125,20 +126,25 @@ def _framed(series: Series, which: int, lone: _Candidate, options: Lasso) -> _Ca
     return _Candidate(series, regressor, cuts, options)
 
 
+_gather = compiled_unchecked(Moments.gather)
+
+
 def least_squares_bits(values: Integers, whole: Dictionary) -> float:
     """Under each channel's least-squares fit, and the best sigma that is found for it."""
     if values.min() == values.max():
         return 0.0
-    series = Series(values // common_step(values), whole)
+    divisor = common_step(values)
+    series = Series(values // divisor if divisor > 1 else values, whole)
     bits = whole.channels * math.log2(series.grids(0).cells)
     for which in range(whole.channels):
         regressor = lone_regressor(series, which, False)
-        regressor.run(regressor.no_cuts(), False)
         gram = regressor.solver.gram
+        _gather(regressor.moments, 0, len(regressor.moments.weights), gram)
         norms = np.sqrt(gram.diagonal()[1:]) + 1e-9
         correlations = gram[1:, 1:] / np.outer(norms, norms) + 1e-14 * np.eye(len(norms))
         coefficients = np.linalg.solve(correlations, gram[0, 1:] / norms) / norms
-        means = regressor.predictions_of(np.append(0.0, coefficients)) + series.levels[which].centre
+        means = regressor.predictions_of(np.append(0.0, coefficients))
+        means += series.levels[which].centre
         fine = series.grids(which)._replace(length=1 << 30)  # Far more sigmas than any stream has.
         bits += NoiseSearch(series.samples(which)[1:], means, fine, True).finish()
     return bits
