@@ -103,7 +103,7 @@ class NumericModel(LaidOut, Model):
         if text:
             text.draw(channel, layout.offset)
         if layout.count:
-            samples = Samples(layout, Extent.receive(channel), self.keeps_history)
+            samples = Samples(layout, Extent.receive(channel, layout.values), self.keeps_history)
             findings = self.run_numbers(channel, samples)
             if samples.drawn < samples.count:
                 raise ModelError("run_numbers stopped before the last sample")

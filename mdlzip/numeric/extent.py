@@ -32,13 +32,13 @@ class Extent(NamedTuple):
         return cls(int(stored.min()), int(stored.max()))
 
     @classmethod
-    def receive(cls, channel: Channel) -> Extent:
+    def receive(cls, channel: Channel, possible: range) -> Extent:
         if channel.parameter(2):
             extent = cls(_receive_wide(channel), _receive_wide(channel))
         else:
             least = unfold_sign(receive_integer(channel))
             extent = cls(least, least + receive_integer(channel))
-        if not extent.least <= extent.greatest < min(extent.least + 2 * _BIAS, 2 * _BIAS):
+        if not possible.start <= extent.least <= extent.greatest < possible.stop:
             raise DamagedError("the samples have an impossible range")
         return extent
 

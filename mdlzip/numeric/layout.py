@@ -39,6 +39,12 @@ class Layout(NamedTuple):
     def dtype(self) -> str:
         return "ui"[self.is_signed] + str(self.width) + "be" * (self.is_big_endian and self.width > 1)
 
+    @property
+    def values(self) -> range:
+        """Those that a sample can have."""
+        least = -(self.is_signed << 8 * self.width - 1)
+        return range(least, least + (1 << 8 * self.width))
+
     def within(self, start: int, size: int) -> Layout | None:
         """The layout of a piece of the file, if any samples lie there. They start with the first channel."""
         is_cut = self.offset < start or self.end > start + size

@@ -11,6 +11,7 @@ import pytest
 from mdlzip.coding.run import decode, encode
 from mdlzip.errors import DamagedError, ModelError, SpecError
 from mdlzip.kit import (
+    Extent,
     Gaussian,
     Model,
     NumericModel,
@@ -156,6 +157,26 @@ def test_a_false_stream_is_only_ever_damage():
         except DamagedError:
             refused += 1
     assert 0 < refused < 1500
+
+
+@pytest.mark.parametrize("least", [-1, 2**63 + 5])
+def test_a_range_that_the_type_cannot_hold_is_damage(least):
+    class Claiming(Model):
+        name = "claiming"
+
+        def fit(self, block):
+            return [0, 0, 0, 0, *Extent(least, least).parameters()]
+
+        def run(self, channel):
+            channel.parameter(18)
+            for _ in range(3):
+                receive_integer(channel)
+            Extent.receive(channel, range(-(2**63), 2**64))
+            for _ in range(8):
+                channel.bit(0.5)
+
+    with pytest.raises(DamagedError, match="impossible range"):
+        decode(Flat(), encode(Claiming(), b"a", 100).stream, 1)
 
 
 @pytest.mark.parametrize("sigma", [0.2, 1.0, 37.5, 3000.0, 1e9, 2.0**49])
