@@ -109,6 +109,7 @@ ARRAYS = {
     "time along the shorter side": np.random.default_rng(0)
     .integers(-30, 31, (300, 700), "i2")
     .cumsum(0, "i2"),
+    "one missing": np.append(np.random.default_rng(0).integers(0, 2000, 60_000).cumsum(), -(2**63)),
     "ramp": np.arange(100_000),
 }
 

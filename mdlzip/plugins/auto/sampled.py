@@ -2,9 +2,9 @@
 
 import math
 from collections import defaultdict
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from mdlzip.kit import Layout, encoded_size
+from mdlzip.kit import Layout, Stored, encoded_size
 from mdlzip.plugins.auto import trials
 from mdlzip.plugins.auto.recordings import Recording
 from mdlzip.plugins.auto.repeats import Copy
@@ -87,6 +87,8 @@ def _winner(block: bytes, layouts: list[Layout], choice: Choice, level: int) -> 
     rival = trials.for_binary(data, level)
     for length, pieces in (_CLOSE_LOOK, _PIECES), (_LONG_LOOK, 1):
         sample, layout = _sample(data, first, rival, length, pieces)
+        if first.width == 8 and len(sample) < len(data):
+            sample = _with_extremes(sample, data, first)
         own, rivals = _size(sample, layout), trials.size_under(rival, sample, level)
         if max(own, rivals) > _NEXT_TO_NOTHING * len(sample):
             break
@@ -116,6 +118,14 @@ def _sample(data: bytes, layout: Layout, rival: Choice, length: int, pieces: int
     length = max(length, frame, *least)
     unit = min(math.lcm(frame, rival.unit), length - length % frame)
     return _pieces(data, layout, length, unit, pieces), layout
+
+
+def _with_extremes(sample: bytes, data: bytes, layout: Layout) -> bytes:
+    """One far value, such as a mark for a missing one, leaves `samples` only the upper bits of all others."""
+    extent = Stored(layout._replace(offset=0, count=len(data) // layout.width)).extent(data)
+    order: Literal["big", "little"] = "big" if layout.is_big_endian else "little"
+    ends = b"".join(end.to_bytes(layout.width, order, signed=layout.is_signed) for end in extent)
+    return sample[: -len(ends)] + ends
 
 
 def _pieces(data: bytes, layout: Layout, length: int, unit: int, pieces: int) -> bytes:
