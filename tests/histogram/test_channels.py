@@ -46,7 +46,7 @@ def test_each_channel_has_its_own_fit_and_pays_its_own_regret(model, block, opti
     for channel in range(min(count, 4)):
         values = TABLE.ravel()[channel:count:4].tolist()
         edges = EDGES_OF[model](values)
-        assert [row[1] for row in finding.rows if row[0] == channel + 1] == edges[:-1]
+        assert [row[1] for row in finding.rows if row[0] == channel] == edges[:-1]
         regret += published_regret(values, edges)
     assert (report.regret_bits, report.ideal_regret_bits) == pytest.approx((regret, regret), abs=1e-4)
 
@@ -62,8 +62,8 @@ def test_a_class_pays_for_the_likelihood_and_for_each_range():
 def test_only_the_channel_that_rises_loses_its_monotone_fit():
     table = TABLE * [1, 1, 1, -1]
     (finding,) = mdlzip.report(npy(table), "monotone").findings[0]
-    assert "not monotone in channel 4," in finding.note
-    assert [row[1] for row in finding.rows if row[0] == 1] == majorant_corners(table[:, 0].tolist())[:-1]
+    assert "not monotone in channel 3," in finding.note
+    assert [row[1] for row in finding.rows if row[0] == 0] == majorant_corners(table[:, 0].tolist())[:-1]
 
 
 def test_plain_python_writes_the_same_stream(monkeypatch):
