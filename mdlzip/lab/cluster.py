@@ -94,7 +94,10 @@ class Cluster(Executor):
         future: Future[R] = Future()
         self._pending[future] = task
         future.add_done_callback(self._pending.pop)  # Dask drops a task once nothing refers to it.
-        task.add_done_callback(lambda task: self._settle(future, task))
+        # Fetching a result whose worker has died can wait for ever, and Dask has one thread for the
+        # callbacks of all its clients.
+        fetcher = threading.Thread(target=self._settle, args=(future, task), daemon=True)
+        task.add_done_callback(lambda _: fetcher.start())
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:

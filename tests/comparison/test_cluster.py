@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
@@ -111,10 +112,32 @@ def test_a_worker_killed_midway_changes_no_length(cluster, corpus):
     assert all(result.verified for result in run.result())
 
 
+def test_a_result_that_never_comes_holds_up_no_other(cluster, monkeypatch):
+    """As when its worker dies just after finishing it."""
+    fetch, is_stuck, is_over = dask.Future.result, threading.Event(), threading.Event()
+
+    def result(task):
+        if not is_stuck.is_set():
+            is_stuck.set()
+            is_over.wait()
+        return fetch(task)
+
+    with clusters.cluster(cluster.address) as executor:
+        monkeypatch.setattr(dask.Future, "result", result)
+        try:
+            first = executor.submit(abs, -1)
+            wait_until(is_stuck.is_set)
+            assert executor.submit(abs, -2).result(60) == 2
+        finally:
+            is_over.set()
+        assert first.result(60) == 1
+
+
 def test_a_cluster_that_loses_every_worker_is_given_up(cluster, corpus, monkeypatch):
     monkeypatch.setattr(clusters, "_DESERTED_SECONDS", 0.5)
     with clusters.cluster(cluster.address) as executor:
         for worker in cluster.workers:
             worker.kill()
+            worker.wait()
         with pytest.raises(mdlzip.WorkerError, match="no workers"):
             mdlzip.compare(corpus, "kt", executor=executor)
