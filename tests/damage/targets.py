@@ -219,7 +219,7 @@ TARGETS = {
     "planner": (planner, 30),
     "splits": (splits, 40),
     "filters": (filters, 90),
-    "encoders": (encoders, 120),
+    "encoders": (encoders, 150),
     "decoders": (decoders, 240),
     "large": (large, 2),
     # From 128 KiB mix sends a tree. From 512 KiB it interleaves two segments, and from 1 MiB four.
