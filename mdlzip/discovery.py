@@ -60,6 +60,7 @@ def built_in() -> list[Entry]:
     return [entry for module in _BUILT_IN_MODULES for entry in _built_in_from(module)]
 
 
+@functools.lru_cache(256)
 def built_in_called(name: str, base: type[Plugin]) -> list[Entry]:
     """Every revision. One module has them all, so those after it need not be imported."""
     found = (called(name, base, _built_in_from(module)) for module in _BUILT_IN_MODULES)

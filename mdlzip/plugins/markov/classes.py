@@ -60,7 +60,7 @@ def _hindsight(block: bytes, order: int, alphabet: Alphabet) -> Hindsight:
     best = max(0.0, float(np.sum(visits * np.log2(visits)) - np.sum(counts * np.log2(counts))))
     if order == 0:
         asymptotic = theory.asymptotic_regret(alphabet.size, len(block)) if block else None
-        return Hindsight(best, theory.log2_shtarkov(alphabet.size, len(block)), "exact", asymptotic)
+        return Hindsight(best, _minimax_regret(alphabet.size, len(block)), "exact", asymptotic)
     # The true minimax regret is out of reach. This sum depends on the file, and no code need attain it.
     distinct_visits, contexts = np.unique(visits, return_counts=True)
     regrets = [_minimax_regret(alphabet.size, int(visited)) for visited in distinct_visits]

@@ -1,5 +1,6 @@
 """Sends a string's counts with the probability that NML gives them, by halving the alphabet."""
 
+import functools
 import itertools
 from collections.abc import Iterator, Sequence
 
@@ -13,13 +14,13 @@ MAX_SYMBOLS = 1 << 14
 def count_parameters(counts: Sequence[int]) -> list[int]:
     """What `fit` returns for `receive_counts`."""
     below = [0, *itertools.accumulate(counts)]
-    halvings = _halvings(0, len(counts))
+    halvings = _all_halvings(len(counts))
     return [below[middle] - below[start] for start, middle, stop in halvings if below[stop] > below[start]]
 
 
 def receive_counts(channel: Channel, symbols: int, length: int) -> Table:
     """How often each of at most MAX_SYMBOLS symbols occurs in a string of this length."""
-    halvings = table_of((edge for edges in _halvings(0, symbols) for edge in edges), "q")
+    halvings = table_of(itertools.chain(*_all_halvings(symbols)), "q")
     counts = zeros(symbols, "q")
     counts[0] = length
     _receive(channel, Splitter(symbols, length), halvings, counts)
@@ -28,6 +29,11 @@ def receive_counts(channel: Channel, symbols: int, length: int) -> Table:
 
 def counts_memory(symbols: int, length: int) -> int:
     return Splitter.memory(symbols, length) + 64 * max(symbols, 256)
+
+
+@functools.lru_cache(4)
+def _all_halvings(symbols: int) -> tuple[tuple[int, int, int], ...]:
+    return tuple(_halvings(0, symbols))
 
 
 def _halvings(start: int, stop: int) -> Iterator[tuple[int, int, int]]:
