@@ -29,7 +29,8 @@ def log2_shtarkov(symbols: int, length: int) -> float:
         )
     k = np.arange(1, terms + 1, dtype=float)
     log_terms = np.cumsum(np.log2((length - k + 1) * (symbols + k - 2) / (length * k)))
-    return float(np.logaddexp2.reduce(log_terms, initial=0.0))
+    peak = float(log_terms.max())
+    return peak + math.log2(2.0**-peak + np.exp2(log_terms - peak).sum())
 
 
 def shtarkov_fraction(symbols: int, length: int) -> Fraction:

@@ -6,6 +6,7 @@ import functools
 from typing import TYPE_CHECKING, Any
 
 from mdlzip.kit import Alphabet, AlphabetOption, Hindsight, ReferenceClass
+from mdlzip.plugins.counting import byte_counts
 from mdlzip.plugins.markov.base import OrderOption, check_order
 
 if TYPE_CHECKING:
@@ -79,6 +80,9 @@ def _counts(block: bytes, order: int, width: int) -> tuple[NDArray[Any], NDArray
     """How often each context that occurs does so, and each pair of context and byte."""
     import numpy as np
 
+    if order == 0:
+        counts = np.array(byte_counts(block))
+        return np.array([len(block)] if block else [], int), counts[counts > 0]
     padded = np.frombuffer(bytes(order) + block, np.uint8)
     keys: NDArray[Any] = np.zeros(len(block), np.uint32 if width * (order + 1) <= 32 else np.uint64)
     for offset in range(order + 1):
@@ -87,5 +91,6 @@ def _counts(block: bytes, order: int, width: int) -> tuple[NDArray[Any], NDArray
         keys <<= width
         keys |= padded[offset : offset + len(block)]
     pairs, counts = np.unique(keys, return_counts=True)
-    context_starts = np.unique(pairs >> width, return_index=True)[1]
+    contexts = pairs >> width
+    context_starts = np.flatnonzero(np.r_[len(pairs) > 0, contexts[1:] != contexts[:-1]])
     return np.add.reduceat(counts, context_starts), counts
