@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from mdlzip import DamagedError, registry
+from mdlzip.kit import recognise, stored_samples
 from mdlzip.numeric.reading import read_numbers, request
 from mdlzip.plugins.numbers import Numbers
 from tests.numbers.files import normals, npy, savetxt, wav
@@ -60,12 +61,18 @@ CENTS = np.round(normals() * 30, 2) + 0.0  # Without negative zeros.
         savetxt(CENTS, fmt="%.2f").decode().encode("utf-16"),
         npy(CENTS),
         npy(CENTS.astype(">f4")),
-        npy(CENTS > 0),
     ],
-    ids=range(11),
+    ids=range(10),
 )
 def test_a_regular_file_leaves_almost_nothing_beside_its_numbers(data):
     assert len(rest_after_numbers(data)) < (150 if data.startswith(b"\x93") else 24)
+
+
+def test_booleans_need_no_filter_but_survive_one():
+    data = npy(CENTS > 0)
+    assert read_numbers(data).filter is None
+    assert stored_samples(data, recognise(data)).tolist() == read_numbers(data).values.tolist()
+    assert Numbers().backward(Numbers().forward(data), len(data)) == data
 
 
 def test_full_floats_leave_only_the_bytes_that_were_rounded_off():
