@@ -62,12 +62,11 @@ def built_in() -> list[Entry]:
 
 def built_in_called(name: str, base: type[Plugin]) -> list[Entry]:
     """Every revision. One module has them all, so those after it need not be imported."""
-    return called(name, base, _first_built_in(name, base.kind))
+    return _first_built_in(name, base)  # type: ignore[arg-type]  # mypy takes a class for unhashable.
 
 
 @functools.lru_cache(256)
-def _first_built_in(name: str, kind: str) -> list[Entry]:
-    (base,) = (base for base in _HOOKS.values() if base.kind == kind)
+def _first_built_in(name: str, base: type[Plugin]) -> list[Entry]:
     found = (called(name, base, _built_in_from(module)) for module in _BUILT_IN_MODULES)
     return next(filter(None, found), [])
 

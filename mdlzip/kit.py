@@ -65,13 +65,14 @@ from mdlzip.numeric.extent import Extent
 from mdlzip.numeric.gaussian import Gaussian, gaussian_bits
 from mdlzip.numeric.headers import recognise, stated_layout
 from mdlzip.numeric.integers import fold_sign, integer_bits, receive_between, receive_integer, unfold_sign
-from mdlzip.numeric.layout import Layout
+from mdlzip.numeric.layout import ENDLESS, Layout
 from mdlzip.numeric.samples import Cells, Samples
 from mdlzip.numeric.stored import Stored, stored_samples
 from mdlzip.numeric.subsets import receive_subset, subset_bits, subset_parameters
 from mdlzip.options import Option
 
 __all__ = [
+    "ENDLESS",
     "LANES",
     "MAX_PARTS",
     "TREE_SIZE",

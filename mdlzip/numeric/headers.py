@@ -20,7 +20,7 @@ def recognise(block: bytes) -> Layout | None:
 
 
 def stated_layout(start: bytes) -> Layout | None:
-    """The layout of a whole file, from its start. Its count is 2**62 if the header gives none."""
+    """The layout of a whole file, from its start. Its count is ENDLESS if the header gives none."""
     try:
         layout = _of_npy(start) if start.startswith(_NPY_MAGIC) else _of_wav(start)
     except struct.error:  # The header is cut short.

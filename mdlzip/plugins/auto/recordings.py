@@ -2,12 +2,11 @@
 
 from typing import NamedTuple
 
-from mdlzip.kit import Layout, stated_layout
+from mdlzip.kit import ENDLESS, Layout, stated_layout
 
 _MAGICS = {b"WAVE": 8, b"\x93NUMPY": 0}  # With their places in a header.
 _LONGEST_HEADER = 8 << 10
 _LEAST_INSIDE = 8 << 10
-_NO_STATED_END = 1 << 62
 
 
 class Recording(NamedTuple):
@@ -45,7 +44,7 @@ class Finder:
             }
             header = min(coming.values())
             layout = stated_layout(block[header : header + _LONGEST_HEADER])
-            if layout and layout.end >= _LEAST_INSIDE and layout.count < _NO_STATED_END:
+            if layout and layout.end >= _LEAST_INSIDE and layout.count < ENDLESS:
                 found.append((layout._replace(offset=start + header + layout.offset), header))
                 at = header + layout.end
             else:  # A long stride keeps a block of false headers quick.
